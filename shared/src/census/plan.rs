@@ -1,0 +1,87 @@
+//! Which stages a sweep wants, given the outputs that exist.
+
+use super::{Blob, Folded, ReadError, Stage, StageKey, decode};
+
+/// The outputs of finished stages, of this sweep or any other.
+pub trait Outputs {
+    fn contains(&self, key: &StageKey) -> bool;
+    fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError>;
+    /// In order.
+    fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey>;
+}
+
+impl dyn Outputs + '_ {
+    /// The total of a folded stage, if it is finished.
+    pub fn folded<K: Folded>(
+        &self,
+        parameters: &K::Parameters,
+    ) -> Result<Option<K::Partial>, ReadError> {
+        let key = StageKey::of::<K>(parameters);
+        let Some(bytes) = self.bytes(&key)? else { return Ok(None) };
+        let damaged = |cause: super::Malformed| ReadError::Damaged { key, cause: cause.0 };
+        decode(&bytes).map(Some).map_err(damaged)
+    }
+}
+
+/// Filled by [`super::Sweep::plan`] whenever a stage finishes, so planning must be cheap.
+pub struct Plan<'a> {
+    pub outputs: &'a dyn Outputs,
+    /// The finished stages that the sweep rests on. They are kept, exported and verified with it.
+    pub finished: Vec<StageKey>,
+    /// The stages that can run now, most urgent first, with their costs.
+    pub ready: Vec<(Stage, f64)>,
+    pub finished_cost: f64,
+    /// The cost of what cannot start yet.
+    pub later_cost: f64,
+    /// Set if the sweep ends short of what was asked: why, and what would help.
+    pub limit: Option<String>,
+    on_request: &'a [String],
+}
+
+impl<'a> Plan<'a> {
+    /// `on_request` names the tables of that sort which somebody has asked for.
+    pub fn new(outputs: &'a dyn Outputs, on_request: &'a [String]) -> Self {
+        Self {
+            outputs,
+            finished: Vec::new(),
+            ready: Vec::new(),
+            finished_cost: 0.0,
+            later_cost: 0.0,
+            limit: None,
+            on_request,
+        }
+    }
+
+    /// Asks for a stage, and says whether it is finished. It waits for its inputs by itself.
+    ///
+    /// Ask for every stage that the sweep reads, finished or not. `cost` is a guess at its work,
+    /// in any unit that the whole sweep shares; it serves only for progress and time left.
+    pub fn want(&mut self, stage: Stage, cost: f64) -> bool {
+        if self.outputs.contains(&stage.key) {
+            self.finished.push(stage.key);
+            self.finished_cost += cost;
+            return true;
+        }
+        if stage.inputs.iter().all(|input| self.outputs.contains(input)) {
+            self.ready.push((stage, cost));
+        } else {
+            self.later(cost);
+        }
+        false
+    }
+
+    /// Counts work whose stages cannot be described yet.
+    pub fn later(&mut self, cost: f64) {
+        self.later_cost += cost;
+    }
+
+    /// Whether a table that is computed only on request is wanted.
+    pub fn is_requested(&self, table: &str) -> bool {
+        self.on_request.iter().any(|name| name == table)
+    }
+
+    /// The sweep is over when no stage can run.
+    pub fn is_over(&self) -> bool {
+        self.ready.is_empty()
+    }
+}

@@ -1,0 +1,7 @@
+//! The solver core of gamesweep: one module for each subject, usable without a coordinator.
+//!
+//! Long computations take a [`budget::Budget`], which bounds their memory and can stop them.
+
+pub mod budget;
+#[doc(hidden)]
+pub mod census;
