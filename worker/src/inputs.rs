@@ -1,0 +1,143 @@
+//! Outputs of earlier stages, fetched once and kept by digest.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use gamesweep_proto::internal::Input;
+use gamesweep_shared::budget::{Budget, Reservation, Stop};
+use gamesweep_shared::census::Blob;
+use tonic::{Code, Status};
+use tracing::{debug, warn};
+
+use crate::backoff::Backoff;
+use crate::{Worker, lock};
+
+/// A blob, counted against the budget for as long as the cache or a shard holds it.
+pub struct Held {
+    pub blob: Blob,
+    _memory: Reservation,
+}
+
+pub enum FetchError {
+    Stopped(Stop),
+    /// The stage was dropped or found damaged, so the lease is void.
+    Gone,
+}
+
+type LastUsed = (Arc<Held>, Instant);
+
+#[derive(Default)]
+pub struct Inputs {
+    blobs: Mutex<HashMap<Vec<u8>, LastUsed>>,
+    /// The digest with which each stage was last seen.
+    digests: Mutex<HashMap<Vec<u8>, Vec<u8>>>,
+    /// Shards that start together want the same blobs, and only the first should fetch them.
+    fetching: tokio::sync::Mutex<()>,
+}
+
+impl Inputs {
+    /// Whether a stage's output is not what it was, so that caches may rest on a wrong one.
+    pub fn note_change(&self, inputs: &[Input]) -> bool {
+        let mut digests = lock(&self.digests);
+        let mut changed = false;
+        for input in inputs {
+            if digests.get(&input.stage) != Some(&input.digest) {
+                changed |= digests.insert(input.stage.clone(), input.digest.clone()).is_some();
+            }
+        }
+        changed
+    }
+
+    /// Drops the blobs that no shard holds, oldest first, until those left take at most `bytes`.
+    pub fn shrink_to(&self, bytes: u64) {
+        let mut blobs = lock(&self.blobs);
+        let mut unused: Vec<_> = (blobs.iter())
+            .filter(|(_, (held, _))| Arc::strong_count(held) == 1)
+            .map(|(digest, (held, used))| (*used, held.blob.len() as u64, digest.clone()))
+            .collect();
+        unused.sort_unstable();
+        let mut total: u64 = unused.iter().map(|(_, length, _)| length).sum();
+        for (_, length, digest) in unused {
+            if total <= bytes {
+                break;
+            }
+            total -= length;
+            blobs.remove(&digest);
+        }
+    }
+
+    fn cached(&self, input: &Input) -> Option<Arc<Held>> {
+        let mut blobs = lock(&self.blobs);
+        let (held, used) = blobs.get_mut(&input.digest)?;
+        *used = Instant::now();
+        Some(Arc::clone(held))
+    }
+}
+
+pub async fn gather(
+    worker: &Worker,
+    inputs: &[Input],
+    budget: &Budget,
+) -> Result<Vec<Arc<Held>>, FetchError> {
+    let cache = &worker.inputs;
+    let mut gathered = Vec::with_capacity(inputs.len());
+    let mut turn = None;
+    for input in inputs {
+        if turn.is_none() && cache.cached(input).is_none() {
+            turn = Some(cache.fetching.lock().await);
+        }
+        gathered.push(match cache.cached(input) {
+            Some(held) => held,
+            None => {
+                let held = Arc::new(fetch(worker, input, budget).await?);
+                lock(&cache.blobs).insert(input.digest.clone(), (held.clone(), Instant::now()));
+                held
+            }
+        });
+    }
+    if turn.is_some() {
+        cache.shrink_to(budget.memory_limit() / 4);
+    }
+    Ok(gathered)
+}
+
+async fn fetch(worker: &Worker, input: &Input, budget: &Budget) -> Result<Held, FetchError> {
+    let memory = budget.reserve(input.length).map_err(FetchError::Stopped)?;
+    let mut backoff = Backoff::new();
+    loop {
+        match download(worker, input, budget).await {
+            Ok(bytes) => return Ok(Held { blob: Blob::new(bytes), _memory: memory }),
+            Err(status) if matches!(status.code(), Code::NotFound | Code::DataLoss) => {
+                warn!("an input is not to be had: {}", status.message());
+                // The coordinator needs a moment to withdraw the stage.
+                backoff.wait().await;
+                return Err(FetchError::Gone);
+            }
+            Err(status) => debug!("a fetch broke off: {}", status.message()),
+        }
+        backoff.wait().await;
+    }
+}
+
+async fn download(worker: &Worker, input: &Input, budget: &Budget) -> Result<Vec<u8>, Status> {
+    let mut pieces = worker.link.client().await.fetch(input.clone()).await?.into_inner();
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(input.length as usize)
+        .map_err(|error| Status::resource_exhausted(error.to_string()))?;
+    let mut hasher = blake3::Hasher::new();
+    while let Some(piece) = pieces.message().await? {
+        if (bytes.len() + piece.data.len()) as u64 > input.length {
+            return Err(Status::data_loss("it is longer than announced"));
+        }
+        hasher.update(&piece.data);
+        bytes.extend(piece.data);
+        let _ = budget.advance(1);
+    }
+    if hasher.finalize().as_bytes()[..] != input.digest {
+        return Err(Status::data_loss("it does not match its digest"));
+    }
+    debug!(bytes = bytes.len(), "fetched");
+    Ok(bytes)
+}

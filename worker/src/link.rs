@@ -1,0 +1,44 @@
+//! The present connection, which shards outlive.
+
+use gamesweep_proto::dial::Connection;
+use gamesweep_proto::internal::work_client::WorkClient;
+use gamesweep_proto::internal::{Report, report};
+use tokio::sync::{mpsc, watch};
+
+#[derive(Clone)]
+pub struct Line {
+    pub client: WorkClient<Connection>,
+    pub reports: mpsc::UnboundedSender<Report>,
+}
+
+#[derive(Default)]
+pub struct Link(watch::Sender<Option<Line>>);
+
+impl Link {
+    pub fn set(&self, line: Option<Line>) {
+        self.0.send_replace(line);
+    }
+
+    /// A report may be lost: heartbeats tell the coordinator what is really held.
+    pub fn report(&self, report: report::Report) {
+        if let Some(line) = &*self.0.borrow() {
+            let _ = line.reports.send(Report { report: Some(report) });
+        }
+    }
+
+    /// Waits for a connection.
+    pub async fn client(&self) -> WorkClient<Connection> {
+        let mut changes = self.0.subscribe();
+        loop {
+            if let Some(line) = &*changes.borrow_and_update() {
+                return line.client.clone();
+            }
+            let _ = changes.changed().await;
+        }
+    }
+
+    /// Waits until there is no connection.
+    pub async fn closed(&self) {
+        let _ = self.0.subscribe().wait_for(Option::is_none).await;
+    }
+}
