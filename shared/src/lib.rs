@@ -5,3 +5,4 @@
 pub mod budget;
 #[doc(hidden)]
 pub mod census;
+pub mod octal;
