@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::{Blob, Caches, Context, Kind, ShardError, StageKey};
+use gamesweep_shared::census::{Blob, Caches, Context, Kind, NoHints, ShardError, StageKey};
 use tokio::sync::oneshot;
 
 use crate::inputs::Held;
@@ -74,7 +74,13 @@ fn compute(job: &Job, caches: &Caches) -> Result<Computed, ShardError> {
     let started = Instant::now();
     job.budget.advance(1)?;
     let inputs: Vec<Blob> = job.inputs.iter().map(|held| held.blob.clone()).collect();
-    let context = Context { budget: &job.budget, caches, advice: &job.advice, inputs: &inputs };
+    let context = Context {
+        budget: &job.budget,
+        caches,
+        hints: &NoHints,
+        advice: &job.advice,
+        inputs: &inputs,
+    };
     let key = StageKey::from_text(&job.ticket.key);
     let partial = job.kind.compute(&key, job.ticket.start..job.ticket.end, &context)?;
     Ok(Computed { digest: blake3::hash(&partial), partial, took: started.elapsed() })

@@ -1,10 +1,12 @@
 //! The contract's slow twin: a sweep on one thread, in memory, for tests and benchmarks.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::error::Error;
 
 use super::{
-    Blob, Caches, Catalog, Context, Outputs, Plan, ReadError, Row, Stage, StageKey, Sweep,
+    Blob, Caches, Catalog, Context, Hints, NoHints, Outputs, Plan, ReadError, Row, Stage, StageKey,
+    Sweep,
 };
 use crate::budget::Budget;
 
@@ -12,8 +14,10 @@ use crate::budget::Budget;
 #[derive(Default)]
 pub struct Bare {
     pub outputs: BTreeMap<StageKey, Blob>,
-    /// Whether every shard starts with empty caches, as a check does.
+    /// Whether every shard starts with empty caches and no hints, as a check does.
     pub cold: bool,
+    /// By topic.
+    pub hints: BTreeMap<String, RefCell<Vec<Vec<u8>>>>,
     caches: Caches,
 }
 
@@ -37,7 +41,7 @@ impl Bare {
     }
 
     fn compute(
-        &self,
+        &mut self,
         catalog: &Catalog,
         stage: &Stage,
         budget: &Budget,
@@ -45,8 +49,12 @@ impl Bare {
     ) -> Result<Vec<u8>, Box<dyn Error>> {
         let kind = catalog.kind(&stage.key)?;
         let inputs: Vec<Blob> = stage.inputs.iter().map(|key| self.outputs[key].clone()).collect();
+        let hints: &dyn Hints = match &stage.topic {
+            Some(topic) if !self.cold => self.hints.entry(topic.clone()).or_default(),
+            _ => &NoHints,
+        };
         let context =
-            Context { budget, caches: &self.caches, advice: &stage.advice, inputs: &inputs };
+            Context { budget, caches: &self.caches, hints, advice: &stage.advice, inputs: &inputs };
         let (mut fold, mut bytes, mut start) = (kind.start_fold(), Vec::new(), 0u64);
         while start < stage.units {
             let end = start.saturating_add(cut(stage).max(1)).min(stage.units);

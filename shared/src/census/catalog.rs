@@ -43,6 +43,15 @@ pub trait Sweep: Send + Sync {
     fn smaller(&self) -> &'static str;
 }
 
+impl dyn Sweep + '_ {
+    pub fn table(&self, name: &str) -> Result<&'static Table, BadParameters> {
+        self.tables().iter().find(|table| table.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.tables().iter().map(|table| table.name).collect();
+            BadParameters(format!("there is no table {name:?}; try one of: {}", names.join(", ")))
+        })
+    }
+}
+
 /// Reads a census's parameters from JSON.
 pub fn read_parameters<T: DeserializeOwned>(parameters: &Value) -> Result<T, BadParameters> {
     T::deserialize(parameters)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Caches, Malformed};
+use super::{Caches, Hints, Malformed};
 use crate::budget::Budget;
 
 /// The output of a finished stage.
@@ -14,6 +14,8 @@ pub struct Context<'a> {
     pub budget: &'a Budget,
     /// Empty, and thrown away afterwards, when the shard is a check.
     pub caches: &'a Caches,
+    /// There are none when the shard is a check.
+    pub hints: &'a dyn Hints,
     /// [`super::Stage::advice`].
     pub advice: &'a str,
     /// The outputs of [`super::Stage::inputs`], in that order.

@@ -63,6 +63,8 @@ pub struct Stage {
     pub advice: String,
     /// Stages with one affinity go to the worker that last ran one, for the sake of its caches.
     pub affinity: Option<String>,
+    /// Stages with one topic share [`super::Hints`]. They are kept while any such stage can run.
+    pub topic: Option<String>,
 }
 
 impl Stage {
@@ -75,6 +77,7 @@ impl Stage {
             inputs: Vec::new(),
             advice: String::new(),
             affinity: None,
+            topic: None,
         }
     }
 }
