@@ -5,4 +5,5 @@
 pub mod budget;
 #[doc(hidden)]
 pub mod census;
+pub mod cram;
 pub mod octal;
