@@ -3,6 +3,7 @@
 //! **Internal** to gamesweep. It knows no game, except through the census contract.
 
 mod backoff;
+mod hints;
 mod inputs;
 mod link;
 mod runner;

@@ -11,7 +11,7 @@ pub struct Line {
     pub reports: mpsc::UnboundedSender<Report>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Link(watch::Sender<Option<Line>>);
 
 impl Link {
@@ -24,6 +24,10 @@ impl Link {
         if let Some(line) = &*self.0.borrow() {
             let _ = line.reports.send(Report { report: Some(report) });
         }
+    }
+
+    pub fn present_client(&self) -> Option<WorkClient<Connection>> {
+        self.0.borrow().as_ref().map(|line| line.client.clone())
     }
 
     /// Waits for a connection.

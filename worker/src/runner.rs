@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::{Blob, Caches, Context, Kind, NoHints, ShardError, StageKey};
+use gamesweep_shared::census::{Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use tokio::sync::oneshot;
 
 use crate::inputs::Held;
@@ -26,6 +26,7 @@ pub struct Job {
     pub advice: String,
     pub inputs: Vec<Arc<Held>>,
     pub budget: Budget,
+    pub hints: Box<dyn Hints + Send>,
 }
 
 pub struct Computed {
@@ -77,7 +78,7 @@ fn compute(job: &Job, caches: &Caches) -> Result<Computed, ShardError> {
     let context = Context {
         budget: &job.budget,
         caches,
-        hints: &NoHints,
+        hints: &*job.hints,
         advice: &job.advice,
         inputs: &inputs,
     };

@@ -10,13 +10,14 @@ use gamesweep_proto::internal::report::Report;
 use gamesweep_proto::internal::{Delivery, Grant, Head, Progress, Release, Tail, Ticket};
 use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT};
 use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::census::{ShardError, StageKey};
+use gamesweep_shared::census::{Hints, NoHints, ShardError, StageKey};
 use tokio::sync::{Notify, RwLock, Semaphore};
 use tokio::task::AbortHandle;
 use tonic::Code;
 use tracing::{debug, warn};
 
 use crate::backoff::Backoff;
+use crate::hints::RemoteHints;
 use crate::inputs::{self, FetchError};
 use crate::runner::{Computed, Job};
 use crate::{Worker, lock};
@@ -55,6 +56,7 @@ struct Leases {
     held: HashMap<u64, Lease>,
     last_ended: Instant,
     leaving: bool,
+    hint_era: Option<u64>,
 }
 
 pub struct Shards {
@@ -67,7 +69,12 @@ pub struct Shards {
 
 impl Shards {
     pub fn new(threads: u32) -> Self {
-        let leases = Leases { held: HashMap::new(), last_ended: Instant::now(), leaving: false };
+        let leases = Leases {
+            held: HashMap::new(),
+            last_ended: Instant::now(),
+            leaving: false,
+            hint_era: None,
+        };
         Self {
             leases: Mutex::new(leases),
             ended: Notify::new(),
@@ -126,7 +133,10 @@ pub fn start(worker: &Arc<Worker>, mut grant: Grant) {
     if leases.leaving || leases.held.contains_key(&ticket.lease) {
         return;
     }
-    if worker.inputs.note_change(&grant.inputs) {
+    let last_era = grant.hint_era.and_then(|era| leases.hint_era.replace(era));
+    if worker.inputs.note_change(&grant.inputs)
+        || last_era.is_some_and(|era| Some(era) != grant.hint_era)
+    {
         worker.runner.forget();
     }
     let brake = Brake { budget: worker.budget.sibling(), pulled: Arc::default() };
@@ -202,7 +212,16 @@ async fn compute(
     let Ticket { key, start, end, cold, .. } = ticket;
     debug!(stage = key, start, end, check = cold, "computing");
     let advice = grant.advice.clone();
-    worker.runner.run(Job { kind, ticket: ticket.clone(), advice, inputs, budget }).await
+    let hints: Box<dyn Hints + Send> = match grant.hint_era {
+        Some(_) if !cold => Box::new(RemoteHints {
+            link: worker.link.clone(),
+            runtime: tokio::runtime::Handle::current(),
+            ticket: ticket.clone(),
+            budget: budget.clone(),
+        }),
+        _ => Box::new(NoHints),
+    };
+    worker.runner.run(Job { kind, ticket: ticket.clone(), advice, inputs, budget, hints }).await
 }
 
 /// Tries until a coordinator answers, this one or its successor.

@@ -1,0 +1,323 @@
+//! The commands and their flags. All of them are promised to users, but for the hidden ones.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use gamesweep_coordinator::Listen;
+use tracing::level_filters::LevelFilter;
+
+use crate::censuses::CensusArguments;
+use crate::local_workers::LocalWorkerArguments;
+use crate::logging::Logging;
+use crate::machine::{parse_memory, parse_threads};
+use crate::output::OutputArguments;
+use crate::solve::SolveArguments;
+
+/// Sharded, resumable censuses in combinatorial game theory
+#[derive(Parser)]
+#[command(
+    name = "gamesweep",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gamesweep run staircase dawson --to 40      Sweep on this machine; run it again to resume
+  gamesweep solve octal dawson 3+5+13         One position
+  gamesweep serve --listen 0.0.0.0            A coordinator for a lab
+  gamesweep work --access worker.json         A worker for it, on each machine
+
+Exit codes: 0 finished, 1 failed, 2 bad input, 3 out of memory or effort, 130 interrupted."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub logging: Logging,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sweep on this machine, resuming or extending what the store holds, and print the tables
+    #[command(after_help = "\
+Examples:
+  gamesweep run staircase dawson --to 40
+  gamesweep run staircase kayles --to 12 --format csv > kayles.csv
+  gamesweep run staircase dawson --to 60 --listen 0.0.0.0     Let other machines join")]
+    Run(Run),
+    /// Be a lasting coordinator, and write its access files into the store
+    #[command(after_help = "\
+Examples:
+  gamesweep serve                             On loopback
+  gamesweep serve --listen 0.0.0.0:7431 --advertise lab-server.example.org")]
+    Serve(Serve),
+    /// Be a worker for a coordinator, through any restarts of it
+    #[command(after_help = "\
+Examples:
+  gamesweep work --access worker.json
+  gamesweep work --access worker.json --threads 4 --memory 8G --nice 19")]
+    Work(Work),
+    /// Hand a sweep to a coordinator, and print its id
+    #[command(after_help = "\
+Examples:
+  gamesweep submit staircase dawson --to 60 --label dawson --access access.json
+  gamesweep submit staircase dawson --to 60 --check 0.1 --wait --access access.json")]
+    Submit(Submit),
+    /// Show sweeps and workers, with progress, time left, and who computed and checked what
+    #[command(after_help = "\
+Examples:
+  gamesweep status
+  gamesweep status dawson --watch --access reader.json")]
+    Status(Status),
+    /// Print a sweep's tables, as far as they are finished
+    #[command(after_help = "\
+Examples:
+  gamesweep results dawson
+  gamesweep results 3fa9 --table classes --format latex")]
+    Results(Results),
+    /// Let a sweep's running shards finish, and start no more
+    #[command(after_help = "Example:\n  gamesweep pause dawson")]
+    Pause(Steer),
+    /// Go on with a sweep, or with all that are unfinished and not cancelled
+    ///
+    /// If no coordinator holds the store, this does the work and prints the tables, as `run` does.
+    #[command(after_help = "\
+Examples:
+  gamesweep resume
+  gamesweep resume dawson --access access.json")]
+    Resume(Resume),
+    /// Stop a sweep now, and keep what it has stored
+    #[command(after_help = "Example:\n  gamesweep cancel dawson")]
+    Cancel(Steer),
+    /// Delete a sweep, and all of its work that no other sweep rests on
+    #[command(after_help = "Example:\n  gamesweep remove 3fa9")]
+    Remove(Steer),
+    /// Check the store's checksums, and that each unit is covered exactly once
+    #[command(after_help = "\
+Examples:
+  gamesweep verify
+  gamesweep verify dawson --recompute 0.1")]
+    Verify(Verify),
+    /// Write the sweeps and finished stages to a portable file, without secrets
+    #[command(after_help = "Example:\n  gamesweep export dawson.gamesweep --sweep dawson")]
+    Export(Export),
+    /// Merge an export into the store. It reports disagreements, and overwrites nothing
+    #[command(after_help = "Example:\n  gamesweep import dawson.gamesweep --store mine")]
+    Import(Import),
+    /// Make a store that will not open usable again, from its finished stages
+    #[command(after_help = "Example:\n  gamesweep rebuild --store gamesweep-store")]
+    Rebuild(Store),
+    /// Solve one position, with no store or coordinator
+    Solve(SolveArguments),
+}
+
+impl Command {
+    pub fn usual_log_level(&self) -> LevelFilter {
+        match self {
+            Self::Serve(_) | Self::Work(_) => LevelFilter::INFO,
+            // It prints the coordinator's warnings as its findings.
+            Self::Verify(_) => LevelFilter::ERROR,
+            _ => LevelFilter::WARN,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Store {
+    /// The folder that keeps the results
+    #[arg(long, global = true, value_name = "DIR", default_value = "gamesweep-store")]
+    pub store: PathBuf,
+}
+
+/// A store, whether or not a coordinator holds it, or a coordinator elsewhere.
+#[derive(Args)]
+pub struct Target {
+    #[command(flatten)]
+    pub store: Store,
+    /// Reach a coordinator through its access file, instead of a store
+    #[arg(long, global = true, value_name = "FILE", conflicts_with = "store")]
+    pub access: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Network {
+    /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
+    #[arg(long, global = true, value_name = "ADDR")]
+    pub listen: Option<Listen>,
+    /// The name by which other machines reach this one [default: its host name]
+    #[arg(long, global = true, value_name = "HOST")]
+    pub advertise: Option<Listen>,
+    /// How long a worker may be silent before its shards go to others
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=86400))]
+    pub lease_timeout: u32,
+}
+
+#[derive(Args)]
+pub struct Question {
+    #[command(subcommand)]
+    pub census: CensusArguments,
+    /// A name for the sweep, which other commands take in place of its id
+    #[arg(long, global = true, value_parser = parse_name)]
+    pub label: Option<String>,
+    /// The share of shards to compute twice [default: 0.01, or what the sweep had]
+    #[arg(long, global = true, value_name = "FRACTION", value_parser = parse_fraction)]
+    pub check: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub question: Question,
+    #[command(flatten)]
+    pub store: Store,
+    #[command(flatten)]
+    pub output: OutputArguments,
+    #[command(flatten)]
+    pub workers: LocalWorkerArguments,
+    #[command(flatten)]
+    pub network: Network,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub store: Store,
+    #[command(flatten)]
+    pub network: Network,
+}
+
+#[derive(Args)]
+pub struct Work {
+    /// The coordinator's worker.json
+    #[arg(long, value_name = "FILE", required_unless_present = "tethered")]
+    pub access: Option<PathBuf>,
+    /// Shards to compute at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<u32>,
+    /// The most memory to use, such as 8G [default: four fifths of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    pub memory: Option<u64>,
+    /// Who answers for its results. Workers check one another only if their names or machines
+    /// differ [default: the host name]
+    #[arg(long, value_parser = parse_name)]
+    pub name: Option<String>,
+    /// Give way to other programs, by this niceness
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10")]
+    #[arg(value_parser = clap::value_parser!(i32).range(0..=19))]
+    pub nice: Option<i32>,
+    /// Internal: read the access file from standard input, and exit when that closes
+    #[arg(long, hide = true)]
+    pub tethered: bool,
+}
+
+#[derive(Args)]
+pub struct Submit {
+    #[command(flatten)]
+    pub question: Question,
+    #[command(flatten)]
+    pub target: Target,
+    /// Show progress, and print the tables instead of the id
+    #[arg(long, global = true)]
+    pub wait: bool,
+    #[command(flatten)]
+    pub output: OutputArguments,
+}
+
+#[derive(Args)]
+pub struct Status {
+    /// A label, or the start of an id [default: all sweeps]
+    #[arg(value_parser = parse_name)]
+    pub sweep: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Show it again every second, until interrupted or until the named sweep ends
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub output: OutputArguments,
+}
+
+#[derive(Args)]
+pub struct Results {
+    /// A label, or the start of an id
+    pub sweep: String,
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub output: OutputArguments,
+}
+
+#[derive(Args)]
+pub struct Steer {
+    /// A label, or the start of an id
+    pub sweep: String,
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Args)]
+pub struct Resume {
+    /// A label, or the start of an id
+    #[arg(value_parser = parse_name)]
+    pub sweep: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Show progress and print the tables even if another coordinator does the work
+    #[arg(long)]
+    pub wait: bool,
+    #[command(flatten)]
+    pub output: OutputArguments,
+    #[command(flatten)]
+    pub workers: LocalWorkerArguments,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// A label, or the start of an id [default: the whole store]
+    #[arg(value_parser = parse_name)]
+    pub sweep: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Have workers compute this share of each finished stage's shards again, rounded up
+    #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = parse_fraction)]
+    pub recompute: f64,
+    #[command(flatten)]
+    pub output: OutputArguments,
+    #[command(flatten)]
+    pub workers: LocalWorkerArguments,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The file to write. It may replace an earlier export, but nothing else
+    pub file: PathBuf,
+    /// Only this sweep: a label, or the start of an id
+    #[arg(long, value_name = "ID", value_parser = parse_name)]
+    pub sweep: Option<String>,
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// A file that `gamesweep export` wrote
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub target: Target,
+}
+
+fn parse_name(text: &str) -> Result<String, String> {
+    gamesweep_proto::check_name(text).map(|()| text.to_owned())
+}
+
+fn parse_fraction(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let fraction = number.trim().replace(',', ".").parse::<f64>().map(|number| number / whole);
+    (fraction.ok().filter(|fraction| (0.0..=1.0).contains(fraction)))
+        .ok_or_else(|| "it is not a fraction from 0 to 1, such as 0.05 or 5%".into())
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    <Arguments as clap::CommandFactory>::command().debug_assert();
+}

@@ -1,0 +1,35 @@
+use clap::Args;
+use serde_json::{Value, json};
+
+/// Count the misère classes of an octal game, heap by heap
+///
+/// Tables: steps, classes, and on request questions.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gamesweep run staircase dawson --to 40
+  gamesweep run staircase 0.77 --to 12 --positions 4 --tests 2
+  gamesweep run staircase dawson --to 13 --table questions")]
+pub struct Arguments {
+    /// An octal code such as 0.137 or 4.7, or a name such as dawson or kayles
+    game: String,
+    /// The last heap
+    #[arg(long, value_name = "H", allow_negative_numbers = true)]
+    to: u64,
+    /// The most heaps in a position
+    #[arg(long, value_name = "A", default_value_t = 3)]
+    positions: u64,
+    /// The most heaps in a test
+    #[arg(long, value_name = "B", default_value_t = 2)]
+    tests: u64,
+    /// search is an independent check, and doubles in cost with each heap
+    #[arg(long, default_value = "diagram", value_parser = ["diagram", "search"])]
+    method: String,
+}
+
+impl Arguments {
+    pub fn parameters(&self) -> Value {
+        let Self { game, to, positions, tests, method } = self;
+        json!({"game": game, "to": to, "positions": positions, "tests": tests, "method": method})
+    }
+}

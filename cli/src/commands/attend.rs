@@ -1,0 +1,114 @@
+//! Staying with sweeps until they end, and printing their tables.
+
+use std::time::Duration;
+
+use gamesweep_proto::v1::{StatusRequest, Sweep, SweepState};
+use tonic::Code;
+
+use super::results;
+use crate::failure::{Exit, Failure};
+use crate::local_workers::{LocalWorkerArguments, LocalWorkers};
+use crate::logging::Logging;
+use crate::output::OutputArguments;
+use crate::progress::Progress;
+use crate::say;
+use crate::session::Line;
+
+const REDIAL: Duration = Duration::from_millis(500);
+/// Times that a sweep may go back to work for damage found while its tables are read.
+const REPAIRS: u32 = 5;
+
+pub struct Attendance {
+    pub output: OutputArguments,
+    /// Started only if the coordinator is this process.
+    pub workers: LocalWorkerArguments,
+    pub others_may_join: bool,
+    pub logging: Logging,
+}
+
+/// Gives the first failure, after all the sweeps have been seen to.
+pub async fn attend(line: &mut Line, sweeps: Vec<Sweep>, how: &Attendance) -> Result<(), Failure> {
+    let mut outcome = Ok(());
+    for sweep in sweeps {
+        match (attend_one(line, sweep, how).await, &outcome) {
+            (Err(failure), Err(_)) => say!("gamesweep: {}", failure.message),
+            (Err(failure), Ok(())) => outcome = Err(failure),
+            (Ok(()), _) => {}
+        }
+    }
+    outcome
+}
+
+async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Result<(), Failure> {
+    for _ in 0..=REPAIRS {
+        if sweep.state() != SweepState::Finished {
+            let mut workers = LocalWorkers::start(line.own.as_ref(), how.workers, how.logging);
+            let ended = tokio::select! {
+                ended = follow(line, &sweep.id) => ended,
+                failure = workers.all_gone(), if !how.others_may_join => Err(failure),
+            };
+            workers.stop().await;
+            sweep = ended?;
+        }
+        let (held, citation) = results::read_sound(line, &sweep.id, &how.output).await?;
+        if citation.finished || sweep.state() != SweepState::Finished {
+            held.release().map_err(Failure::printing)?;
+            return verdict(&sweep);
+        } else if held.has_printed() {
+            return Err(results::cut_short());
+        }
+        sweep.set_state(SweepState::Running);
+    }
+    Err(Failure::failed("stages are damaged as fast as they are computed again; check the disk"))
+}
+
+fn verdict(sweep: &Sweep) -> Result<(), Failure> {
+    let (exit, ending) = match sweep.state() {
+        SweepState::Finished => return Ok(()),
+        SweepState::Limit => (Exit::Limit, "stopped at a limit"),
+        SweepState::Cancelled => (Exit::Failed, "was cancelled"),
+        _ => (Exit::Failed, "failed"),
+    };
+    let summary = format!("sweep {} {ending}; what was finished is printed, and kept", sweep.id);
+    Err(Failure::new(exit, [&sweep.problems[..], &[summary]].concat().join("\n")))
+}
+
+pub fn has_ended(sweep: &Sweep) -> bool {
+    !matches!(sweep.state(), SweepState::Running | SweepState::Waiting | SweepState::Paused)
+}
+
+/// Shows progress until the sweep ends, through any restarts of the coordinator.
+async fn follow(line: &mut Line, id: &str) -> Result<Sweep, Failure> {
+    let mut progress = Progress::with_bar();
+    loop {
+        let watch = async {
+            let mut reports =
+                line.client.watch(StatusRequest { sweep: id.into() }).await?.into_inner();
+            while let Some(sweep) = reports.message().await?.and_then(|mut it| it.sweeps.pop()) {
+                if has_ended(&sweep) {
+                    return Ok(sweep);
+                }
+                progress.show_sweep(&sweep);
+            }
+            Err(tonic::Status::unavailable("it hung up"))
+        };
+        match watch.await {
+            Ok(sweep) => return Ok(sweep),
+            Err(status) if status.code() == Code::NotFound => {
+                return Err(Failure::failed(format!("sweep {id} was removed")));
+            }
+            Err(status)
+                if matches!(status.code(), Code::Unauthenticated | Code::PermissionDenied) =>
+            {
+                return Err(status.into());
+            }
+            Err(_) => loop {
+                progress.show(0.0, "waiting for the coordinator to come back".into());
+                tokio::time::sleep(REDIAL).await;
+                if line.dial_again().await.is_ok() {
+                    break;
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! `results`, and the printing of a sweep's tables for other commands.
+
+use gamesweep_proto::v1::cell::Value as Wire;
+use gamesweep_proto::v1::results_reply::Part;
+use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
+use gamesweep_shared::census::Cell;
+use serde_json::{Map, Value, json};
+use tonic::Code;
+
+use crate::arguments::Results;
+use crate::failure::Failure;
+use crate::output::{HeldBack, OutputArguments};
+use crate::say;
+use crate::session::{Line, Session};
+
+pub async fn results(Results { sweep, target, output }: Results) -> Result<(), Failure> {
+    output.check()?;
+    let session = Session::brief(&target).await?;
+    let (held, citation) =
+        session.with(async |line| read_sound(line, &sweep, &output).await).await?;
+    held.release().map_err(Failure::printing)?;
+    if !citation.finished {
+        let command = citation.sweep.unwrap_or_default().command;
+        let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();
+        say!("These tables are not finished; `{command}{tables}` goes on with them.");
+    }
+    Ok(())
+}
+
+/// The tables, as far as their stages are sound. They are printed when they are released.
+pub async fn read_sound(
+    line: &mut Line,
+    sweep: &str,
+    output: &OutputArguments,
+) -> Result<(HeldBack, Citation), Failure> {
+    // Each read that fails has had one damaged stage set aside, so this ends.
+    loop {
+        let mut held = HeldBack::default();
+        match read(line, sweep, output, &mut held).await? {
+            Some(citation) => return Ok((held, citation)),
+            None if held.has_printed() => return Err(cut_short()),
+            None => {}
+        }
+    }
+}
+
+pub fn cut_short() -> Failure {
+    Failure::failed("a stage was damaged, so the output is cut short; `gamesweep resume` mends it")
+}
+
+/// `None` if a stage was damaged.
+async fn read(
+    line: &mut Line,
+    sweep: &str,
+    output: &OutputArguments,
+    to: &mut HeldBack,
+) -> Result<Option<Citation>, Failure> {
+    let request = ResultsRequest { sweep: sweep.into(), tables: output.tables() };
+    let mut replies = match line.client.results(request).await {
+        Err(status) if status.code() == Code::DataLoss => return Ok(None),
+        replies => replies?.into_inner(),
+    };
+    let (mut printer, mut citation, mut tables) = (output.printer(to), Citation::default(), 0);
+    loop {
+        let part = match replies.message().await {
+            Err(status) if status.code() == Code::DataLoss => return Ok(None),
+            reply => reply?.and_then(|reply| reply.part),
+        };
+        match part {
+            Some(Part::Citation(first)) => citation = first,
+            Some(Part::Heading(_)) if tables > 0 && output.prints_one_table() => break,
+            Some(Part::Heading(heading)) => {
+                tables += 1;
+                printer.begin_table(&heading.table, &heading.columns).map_err(Failure::printing)?;
+            }
+            Some(Part::Rows(wire::Rows { rows })) => {
+                for row in rows {
+                    printer
+                        .row(row.cells.into_iter().map(cell).collect())
+                        .map_err(Failure::printing)?;
+                }
+            }
+            None => break,
+        }
+    }
+    printer.finish(fields(&citation)).map_err(Failure::printing)?;
+    Ok(Some(citation))
+}
+
+fn cell(cell: wire::Cell) -> Cell {
+    match cell.value {
+        None => Cell::Unknown,
+        Some(Wire::Truth(value)) => value.into(),
+        Some(Wire::Count(value)) => value.into(),
+        Some(Wire::Integer(value)) => value.into(),
+        Some(Wire::Real(value)) => value.into(),
+        Some(Wire::Text(value)) => value.into(),
+    }
+}
+
+fn fields(citation: &Citation) -> Map<String, Value> {
+    let sweep = citation.sweep.clone().unwrap_or_default();
+    let contributor = |it: &wire::Contributor| {
+        json!({
+            "worker": it.worker,
+            "shards": it.shards,
+            "seconds": it.seconds,
+            "checked_shards": it.checked_shards,
+            "confirmed_shards": it.confirmed_shards,
+        })
+    };
+    let fields = [
+        ("command", sweep.command.into()),
+        ("version", citation.version.clone().into()),
+        ("sweep", sweep.id.into()),
+        ("finished", citation.finished.into()),
+        ("checked", sweep.checked.into()),
+        ("contributors", sweep.contributors.iter().map(contributor).collect()),
+    ];
+    fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}

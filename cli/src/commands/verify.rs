@@ -1,0 +1,58 @@
+//! `verify` and `rebuild`.
+
+use std::path::Path;
+
+use gamesweep_coordinator::Purpose;
+use gamesweep_coordinator::store::{self, IfMissing};
+use gamesweep_proto::v1::{StatusRequest, VerifyReply, VerifyRequest};
+
+use crate::arguments::Verify;
+use crate::failure::Failure;
+use crate::local_workers::LocalWorkers;
+use crate::logging::Logging;
+use crate::output::SmallTable;
+use crate::say;
+use crate::session::{self, Session};
+
+pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> {
+    let Verify { sweep, target, recompute, output, mut workers } = arguments;
+    output.check()?;
+    // If one finds a stored result wrong, the other makes the majority.
+    workers.workers.get_or_insert(2);
+    workers.require_some()?;
+    let recomputes = recompute > 0.0;
+    let purpose = if recomputes { Purpose::Run } else { Purpose::Brief };
+    let settings = session::settings(&target.store.store, purpose, IfMissing::Refuse);
+    let request = VerifyRequest { sweep: sweep.unwrap_or_default(), recompute };
+    let session = Session::reach(&target, settings).await?;
+    let reply = session.with(async |line| {
+        if recomputes && line.own.is_none() {
+            let present = line.client.status(StatusRequest::default()).await?.into_inner().workers;
+            if present.iter().all(|worker| worker.state == "quarantined") {
+                say!("The coordinator has no worker; waiting for one to join.");
+            }
+        }
+        let mut local =
+            LocalWorkers::start(line.own.as_ref().filter(|_| recomputes), workers, logging);
+        let reply = tokio::select! {
+            reply = line.client.verify(request) => reply.map_err(Failure::from),
+            failure = local.all_gone() => Err(failure),
+        };
+        local.stop().await;
+        Ok(reply?.into_inner())
+    });
+    let VerifyReply { stages, shards, recomputed_shards, problems } = reply.await?;
+    let row = [stages, shards, recomputed_shards, problems.len() as u64].map(Into::into).to_vec();
+    let columns = ["stages", "shards", "recomputed_shards", "problems"];
+    output.print_small(vec![SmallTable::new("verified", &columns, vec![row])], true)?;
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let advice = "`gamesweep resume` computes again whatever was dropped";
+    Err(Failure::failed(format!("{}\n{advice}", problems.join("\n"))))
+}
+
+pub fn rebuild(path: &Path) -> Result<(), Failure> {
+    store::rebuild(path)?.iter().for_each(|done| say!("{done}"));
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! Worker processes on this machine, which cannot outlive the command that started them.
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use gamesweep_proto::access::Access;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use crate::failure::Failure;
+use crate::logging::Logging;
+use crate::machine::{self, parse_memory, parse_threads};
+
+const WORKER_LIMIT: i64 = 1024;
+/// A worker that dies this soon, this many times in a row, is not started again.
+const SHORT_LIFE: Duration = Duration::from_millis(250);
+const SHORT_LIVES: u32 = 30;
+const FAREWELL: Duration = Duration::from_secs(1);
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct LocalWorkerArguments {
+    /// Worker processes to start here. One does best, since each holds its own tables
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=WORKER_LIMIT))]
+    pub workers: Option<u32>,
+    /// Threads for each [default: the cores, shared out]
+    #[arg(long, global = true, value_name = "N", value_parser = parse_threads)]
+    threads: Option<u32>,
+    /// Memory for each, such as 8G [default: four fifths of what is free, shared out]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+impl LocalWorkerArguments {
+    pub fn count(self) -> u32 {
+        self.workers.unwrap_or(1)
+    }
+
+    pub fn require_some(self) -> Result<(), Failure> {
+        let advice =
+            "--workers 0 would wait for ever; start some, or let others join `run --listen`";
+        if self.count() == 0 { Err(Failure::bad_input(advice)) } else { Ok(()) }
+    }
+}
+
+pub struct LocalWorkers {
+    supervisors: JoinSet<Failure>,
+    stopping: watch::Sender<bool>,
+}
+
+impl LocalWorkers {
+    /// With no access, because the coordinator is another process, it starts none.
+    pub fn start(
+        access: Option<&Access>,
+        arguments: LocalWorkerArguments,
+        logging: Logging,
+    ) -> Self {
+        let mut workers = Self { supervisors: JoinSet::new(), stopping: watch::Sender::new(false) };
+        let (Some(access), count @ 1..) = (access, arguments.count()) else { return workers };
+        let threads = arguments.threads.unwrap_or((machine::cores() / count).max(1));
+        let memory = arguments.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(count));
+        for number in 1..=count {
+            // Named for this process, so that a later command gives a second opinion.
+            let name = format!("{}-{}-{number}", machine::host_name(), std::process::id());
+            let mut flags = vec![format!("--name={name}"), format!("--threads={threads}")];
+            flags.push(format!("--memory={}", memory.max(machine::LEAST_MEMORY)));
+            flags.extend(logging.for_a_child());
+            let stopping = workers.stopping.subscribe();
+            workers.supervisors.spawn(supervise(access.clone(), flags, stopping));
+        }
+        workers
+    }
+
+    /// Waits until every worker has ended for good. With no workers, that is never.
+    pub async fn all_gone(&mut self) -> Failure {
+        let mut last = None;
+        while let Some(ended) = self.supervisors.join_next().await {
+            last = Some(ended.unwrap_or_else(Failure::failed));
+        }
+        match last {
+            Some(failure) => failure,
+            None => std::future::pending().await,
+        }
+    }
+
+    pub async fn stop(mut self) {
+        self.stopping.send_replace(true);
+        while self.supervisors.join_next().await.is_some() {}
+    }
+}
+
+/// Starts a worker again whenever a signal kills it.
+async fn supervise(
+    access: Access,
+    flags: Vec<String>,
+    mut stopping: watch::Receiver<bool>,
+) -> Failure {
+    let mut short_lives = 0;
+    while short_lives < SHORT_LIVES {
+        let born = Instant::now();
+        match live(&access, &flags, &mut stopping).await {
+            Err(error) => return Failure::failed(format!("cannot start a worker: {error}")),
+            Ok(Some(1 | 2)) => break,
+            Ok(_) if *stopping.borrow() => break,
+            Ok(_) => short_lives = if born.elapsed() < SHORT_LIFE { short_lives + 1 } else { 0 },
+        }
+    }
+    Failure::failed("no worker is left; what was finished is kept")
+}
+
+/// Gives the worker's exit code.
+async fn live(
+    access: &Access,
+    flags: &[String],
+    stopping: &mut watch::Receiver<bool>,
+) -> std::io::Result<Option<i32>> {
+    let mut child = Command::new(std::env::current_exe()?)
+        .args(["work", "--tethered"])
+        .args(flags)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        // Ctrl-C is for the parent, which would otherwise start the worker again.
+        .process_group(0)
+        .kill_on_drop(true)
+        .spawn()?;
+    // The secret goes through the pipe, and not through the arguments, which all can read.
+    let mut tether = child.stdin.take();
+    if let Some(tether) = &mut tether {
+        let _ = tether.write_all((serde_json::to_string(access)? + "\n").as_bytes()).await;
+    }
+    tokio::select! {
+        status = child.wait() => return Ok(status?.code()),
+        _ = stopping.changed() => drop(tether),
+    }
+    if tokio::time::timeout(FAREWELL, child.wait()).await.is_err() {
+        child.kill().await?;
+    }
+    Ok(None)
+}

@@ -1,0 +1,119 @@
+//! Tables for a terminal, with aligned columns.
+
+use std::io::{self, Write};
+
+use gamesweep_shared::census::Row;
+use serde_json::{Map, Value};
+
+use super::{Printer, is_number};
+
+/// Widths are taken from this many rows. Later ones are printed as they come.
+const MEASURED_ROWS: usize = 10_000;
+/// A later table that is longer than this would push the first off the screen, so unless it was
+/// named it is cut to a few rows.
+const LONG_TABLE: usize = 200;
+const ABRIDGED_ROWS: usize = 10;
+/// One very long cell must not pad every other row.
+const WIDEST: usize = 60;
+
+#[derive(Clone, Copy)]
+struct Column {
+    width: usize,
+    is_numeric: bool,
+}
+
+#[derive(Default)]
+struct Table {
+    name: String,
+    header: Vec<String>,
+    waiting: Vec<Row>,
+    rows: usize,
+    columns: Option<Vec<Column>>,
+}
+
+pub struct Aligned<W> {
+    to: W,
+    may_abridge: bool,
+    tables: usize,
+    table: Table,
+}
+
+impl<W: Write> Aligned<W> {
+    pub fn new(to: W, may_abridge: bool) -> Self {
+        Self { to, may_abridge, tables: 0, table: Table::default() }
+    }
+
+    fn is_abridged(&self) -> bool {
+        self.may_abridge && self.tables > 1 && self.table.rows > LONG_TABLE
+    }
+
+    fn print_waiting(&mut self) -> io::Result<()> {
+        let Table { name, header, waiting, columns, .. } = &mut self.table;
+        if columns.is_none() {
+            let measure = |(place, title): (usize, &String)| {
+                let cells = || waiting.iter().filter_map(|row| row.get(place));
+                let widths = cells().map(|cell| cell.to_string().chars().count().min(WIDEST));
+                let width = widths.chain([title.chars().count()]).max().unwrap_or(0);
+                Column { width, is_numeric: cells().any(is_number) }
+            };
+            let measured = columns.insert(header.iter().enumerate().map(measure).collect());
+            writeln!(self.to, "{}{name}", if self.tables > 1 { "\n" } else { "" })?;
+            line(&mut self.to, measured, header.iter().cloned())?;
+            line(&mut self.to, measured, measured.iter().map(|column| "-".repeat(column.width)))?;
+        }
+        let columns = columns.as_deref().unwrap_or_default();
+        for row in waiting.drain(..) {
+            line(&mut self.to, columns, row.iter().map(|cell| cell.to_string()))?;
+        }
+        Ok(())
+    }
+
+    fn end_table(&mut self) -> io::Result<()> {
+        if self.is_abridged() {
+            self.table.waiting.truncate(ABRIDGED_ROWS);
+            self.print_waiting()?;
+            let Table { name, rows, .. } = &self.table;
+            writeln!(self.to, "... {rows} rows in all; --table {name} prints them")
+        } else if self.tables > 0 {
+            self.print_waiting()
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn line(
+    to: &mut impl Write,
+    columns: &[Column],
+    cells: impl Iterator<Item = String>,
+) -> io::Result<()> {
+    let pad = |(&Column { width, is_numeric }, text): (&Column, String)| {
+        // A name from a peer must not move the cursor.
+        let text = text.replace(char::is_control, " ");
+        if is_numeric { format!("{text:>width$}") } else { format!("{text:<width$}") }
+    };
+    writeln!(to, "{}", columns.iter().zip(cells).map(pad).collect::<Vec<_>>().join("  ").trim_end())
+}
+
+impl<W: Write> Printer for Aligned<W> {
+    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
+        self.end_table()?;
+        self.tables += 1;
+        self.table = Table { name: name.into(), header: columns.to_vec(), ..Table::default() };
+        Ok(())
+    }
+
+    fn row(&mut self, row: Row) -> io::Result<()> {
+        self.table.rows += 1;
+        if self.is_abridged() {
+            return Ok(());
+        }
+        self.table.waiting.push(row);
+        if self.table.rows >= MEASURED_ROWS { self.print_waiting() } else { Ok(()) }
+    }
+
+    fn finish(&mut self, _: Map<String, Value>) -> io::Result<()> {
+        self.end_table()?;
+        self.to.flush()
+    }
+}

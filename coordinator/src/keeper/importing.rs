@@ -1,0 +1,94 @@
+//! Merging an export into the store. Nothing that the store holds is changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Imported, Keeper, plan_on};
+use crate::ids::{Digest, StageId};
+use crate::store::archive::Archive;
+use crate::store::{StageFile, StoreError, SweepRecord, Wish};
+
+impl Keeper {
+    pub(super) fn import(&mut self, archive: Archive) -> Result<Imported, StoreError> {
+        let mut imported = Imported::default();
+        let mut candidates: BTreeMap<_, _> =
+            archive.stages.into_iter().map(|stage| (stage.0.id, stage)).collect();
+        candidates.retain(|&id, (file, _)| {
+            let is_known =
+                self.shelf.get(id).is_some() && !self.shelf.contradicts(&file.as_input());
+            imported.known += u64::from(is_known);
+            !is_known
+        });
+        let local = self.shelf.files().flat_map(|file| &file.summary.definition.inputs);
+        let read_here: BTreeMap<_, _> = local.map(|input| (input.stage, input.digest)).collect();
+        let mut left_out = BTreeSet::new();
+        loop {
+            let count = left_out.len();
+            candidates.retain(|&id, (file, _)| {
+                let Some(objection) = self.objection(file, &read_here, &left_out) else {
+                    return true;
+                };
+                let key = &file.summary.definition.key;
+                imported.disagreements.push(format!("{} ({key}) {objection}", file.title()));
+                left_out.insert(id);
+                false
+            });
+            if left_out.len() == count {
+                break;
+            }
+        }
+        for (_, path) in candidates.into_values() {
+            self.shelf.add(&self.folder, path)?;
+            imported.added += 1;
+        }
+        self.shelf_grew();
+        self.drop_tainted()?;
+        for record in archive.sweeps {
+            imported.sweeps.push(record.id());
+            self.import_sweep(record)?;
+        }
+        Ok(imported)
+    }
+
+    fn objection(
+        &self,
+        file: &StageFile,
+        read_here: &BTreeMap<StageId, Digest>,
+        left_out: &BTreeSet<StageId>,
+    ) -> Option<&'static str> {
+        let summary = &file.summary;
+        let mut inputs = summary.definition.inputs.iter();
+        if self.shelf.contradicts(&file.as_input())
+            || read_here.get(&file.id).is_some_and(|&digest| digest != summary.output.digest)
+        {
+            Some("differs from the store's")
+        } else if !summary.contributors.are_trusted(&self.convicts) {
+            Some("holds unchecked work of a worker that this store has quarantined")
+        } else if inputs
+            .any(|input| left_out.contains(&input.stage) || self.shelf.contradicts(input))
+        {
+            Some("was derived from a stage that was left out")
+        } else {
+            None
+        }
+    }
+
+    fn import_sweep(&mut self, mut record: SweepRecord) -> Result<(), StoreError> {
+        if self.sweeps.contains_key(&record.id()) {
+            return Ok(());
+        }
+        record.number = self.next_number();
+        record.check = record.check.clamp(0.0, 1.0);
+        record.label = record.label.filter(|label| {
+            gamesweep_proto::check_name(label).is_ok() && self.labelled(Some(label)).is_none()
+        });
+        // An import must not set a lab to work.
+        let sweep = self.catalog.sweep(&record.census, &record.parameters).ok();
+        let outlook = sweep.and_then(|sweep| plan_on(&self.shelf, &*sweep, &record.tables).ok());
+        if record.wish == Wish::Run && outlook.is_none_or(|outlook| !outlook.ready.is_empty()) {
+            record.wish = Wish::Pause;
+        }
+        self.register.save(&record)?;
+        self.enrol(record);
+        Ok(())
+    }
+}

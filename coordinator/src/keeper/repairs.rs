@@ -1,0 +1,124 @@
+//! Dropping what is damaged or wrong, so that it is computed again.
+
+use std::sync::Arc;
+
+use rangemap::RangeSet;
+use tracing::warn;
+
+use super::Keeper;
+use crate::ids::{Author, StageId, SweepId};
+use crate::lock;
+use crate::provenance::Definition;
+use crate::store::StoreError;
+
+const FINDINGS_LIMIT: usize = 1000;
+
+impl Keeper {
+    pub(super) fn report(&mut self, finding: String) {
+        warn!("{finding}");
+        if self.findings.len() < FINDINGS_LIMIT {
+            self.findings.push(finding);
+        }
+    }
+
+    pub(super) fn report_damage_in(&mut self, definition: &Definition) {
+        let title = &definition.title;
+        self.report(format!("records of {title} were damaged; their units will be computed again"));
+    }
+
+    /// The conviction is durable first, so a start after a crash completes the rest.
+    pub(super) fn convict(&mut self, author: Author, evidence: &str) -> Result<(), StoreError> {
+        self.register.convict(&author, evidence)?;
+        self.report(format!("{author} is quarantined: {evidence}"));
+        if self.convicts.insert(&author) {
+            self.quarantined.push(author);
+        }
+        self.shelf.era = self.convicts.era();
+        self.hints.begin_era(&self.convicts);
+        self.shelf_shrank();
+        let hinted = self.open.iter().filter(|(_, stage)| stage.definition.topic.is_some());
+        for stage in hinted.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.close(stage);
+            self.index.discard(stage);
+        }
+        let doubted = (self.open.values())
+            .filter(|stage| !lock(&stage.progress).contributors.are_trusted(&self.convicts));
+        for definition in doubted.map(|stage| Arc::clone(&stage.definition)).collect::<Vec<_>>() {
+            self.reopen(definition)?;
+        }
+        self.drop_tainted()
+    }
+
+    /// Drops the stages that rest on a convict's word or hints, or on an output that has since
+    /// come out differently.
+    pub(super) fn drop_tainted(&mut self) -> Result<(), StoreError> {
+        let topics = self.hints.tainted(&self.convicts)?;
+        let tainted = self.shelf.with_derived(|file| {
+            let all = file.summary.contributors.total();
+            let topic = file.summary.definition.topic.filter(|_| all.checked_shards < all.shards);
+            let mut inputs = file.summary.definition.inputs.iter();
+            !file.summary.contributors.are_trusted(&self.convicts)
+                || topic.is_some_and(|topic| topics.contains(&topic.id))
+                || inputs.any(|input| self.shelf.contradicts(input))
+        });
+        self.drop_with_derived(tainted)?;
+        topics.into_iter().try_for_each(|topic| self.hints.remove(topic))
+    }
+
+    /// Removes these stages, derived ones first, and closes the open stages that read them.
+    pub(super) fn drop_with_derived(&mut self, stages: Vec<StageId>) -> Result<(), StoreError> {
+        if stages.is_empty() {
+            return Ok(());
+        }
+        let reads_one = |definition: &Definition| {
+            definition.inputs.iter().any(|input| stages.contains(&input.stage))
+        };
+        let readers = self.open.iter().filter(|(_, stage)| reads_one(&stage.definition));
+        readers.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.close(id));
+        for &stage in &stages {
+            self.shelf.remove(stage)?;
+        }
+        self.shelf_shrank();
+        let count = stages.len();
+        self.report(format!(
+            "{count} finished stages rested on work that is wrong or in doubt, and will be \
+             computed again"
+        ));
+        Ok(())
+    }
+
+    /// Sets a stage aside if its file is damaged, and says whether it was. Derived stages stay:
+    /// they read it while it was whole.
+    pub(super) fn examine(&mut self, stage: StageId) -> Result<bool, StoreError> {
+        let Some(file) = self.shelf.get(stage).cloned() else { return Ok(false) };
+        let Err(error @ StoreError::Damaged { .. }) = file.verify(drop) else { return Ok(false) };
+        self.shelf.set_aside(&self.folder, stage)?;
+        self.shelf_shrank();
+        self.report(format!("{error}; {} will be computed again", file.title()));
+        Ok(true)
+    }
+
+    pub(super) fn inspect(&mut self, only: Option<SweepId>) -> Result<Vec<String>, StoreError> {
+        let mut views: Vec<_> = self.sweeps.values().cloned().collect();
+        let (stored, _) = self.register.sweeps()?;
+        for view in views.iter().filter(|view| !stored.contains(&view.record)) {
+            self.register.save(&view.record)?;
+            self.report(format!("the record of sweep {} was damaged, and is restored", view.id));
+        }
+        views.retain(|view| only.is_none_or(|id| id == view.id));
+        for ready in views.iter().flat_map(|view| view.ready()) {
+            let Some(open) = self.open.get(&ready.fingerprint) else { continue };
+            let mut done = RangeSet::new();
+            let unsound =
+                self.index.read_ledger(ready.fingerprint, &self.convicts, |record, _| {
+                    done.insert(record.units.clone());
+                    Ok(())
+                })?;
+            if !unsound.is_empty() || done != lock(&open.progress).done {
+                self.report_damage_in(&ready.definition);
+                self.reopen(Arc::clone(&ready.definition))?;
+            }
+        }
+        Ok(std::mem::take(&mut self.findings))
+    }
+}

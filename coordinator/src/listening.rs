@@ -1,0 +1,117 @@
+//! Where a coordinator listens, and what its access files say of that.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::ops::Range;
+use std::str::FromStr;
+
+use tokio::net::TcpListener;
+
+/// Below the ports that systems give to outgoing connections, so that none of those can take ours
+/// while the coordinator is down.
+const LASTING_PORTS: Range<u16> = 20000..32000;
+const TRIES: usize = 50;
+
+/// `HOST`, `HOST:PORT` or `PORT`. With no port, or port 0, the store's own is used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listen {
+    host: String,
+    port: Option<u16>,
+}
+
+impl Default for Listen {
+    fn default() -> Self {
+        Self { host: Ipv4Addr::LOCALHOST.to_string(), port: None }
+    }
+}
+
+impl FromStr for Listen {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bad = |cause| format!("{cause}; write HOST or HOST:PORT, such as 0.0.0.0:7431");
+        let (host, port) = match text.rsplit_once(':') {
+            _ if text.trim_matches(['[', ']']).parse::<Ipv6Addr>().is_ok() => (text, "0"),
+            Some(parts) => parts,
+            None if text.bytes().all(|byte| byte.is_ascii_digit()) => ("", text),
+            None => (text, "0"),
+        };
+        let port: u16 = port.parse().map_err(|_| bad("the port is not a number up to 65535"))?;
+        let host = host.trim_matches(['[', ']']);
+        let is_name =
+            host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+        if !is_name && host.parse::<Ipv6Addr>().is_err() {
+            return Err(bad("the host is neither a name nor an address"));
+        }
+        let host = if host.is_empty() { Self::default().host } else { host.into() };
+        Ok(Self { host, port: (port != 0).then_some(port) })
+    }
+}
+
+impl Listen {
+    fn with_port(&self, default: u16) -> String {
+        let port = self.port.unwrap_or(default);
+        match self.host.contains(':') {
+            true => format!("[{}]:{port}", self.host),
+            false => format!("{}:{port}", self.host),
+        }
+    }
+
+    /// On failure, gives the address that was tried.
+    pub(crate) async fn bind(&self, kept: Option<u16>) -> Result<TcpListener, (String, io::Error)> {
+        let mut tries = if self.port.or(kept).is_some() { 1 } else { TRIES };
+        loop {
+            tries -= 1;
+            let address = self.with_port(kept.unwrap_or_else(|| fastrand::u16(LASTING_PORTS)));
+            match TcpListener::bind(&address).await {
+                Err(error) if error.kind() == io::ErrorKind::AddrInUse && tries > 0 => {}
+                outcome => return outcome.map_err(|error| (address, error)),
+            }
+        }
+    }
+}
+
+/// The address at which this machine reaches a listener.
+pub(crate) fn local_address(mut bound: SocketAddr) -> String {
+    match bound.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => bound.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(ip) if ip.is_unspecified() => bound.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    bound.to_string()
+}
+
+/// The addresses for the access files: the one for other machines first.
+pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Listen>) -> Vec<String> {
+    let host_name = || {
+        let name = rustix::system::uname().nodename().to_string_lossy().parse::<Listen>().ok();
+        name.filter(|_| bound.ip().is_unspecified())
+    };
+    let public = advertise.cloned().or_else(host_name).map(|name| name.with_port(bound.port()));
+    let mut addresses: Vec<_> = public.into_iter().chain([local_address(bound)]).collect();
+    addresses.dedup();
+    addresses
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_address_is_read() {
+        for (text, address) in [
+            ("0.0.0.0:7431", "0.0.0.0:7431"),
+            ("0.0.0.0", "0.0.0.0:9"),
+            ("lab-3.example:0", "lab-3.example:9"),
+            ("7431", "127.0.0.1:7431"),
+            (":7431", "127.0.0.1:7431"),
+            ("[::1]:7431", "[::1]:7431"),
+            ("::", "[::]:9"),
+        ] {
+            assert_eq!(text.parse::<Listen>().unwrap().with_port(9), address);
+        }
+        for text in ["", "host:port", "host:70000", "http://host:1", "a b"] {
+            assert!(text.parse::<Listen>().is_err(), "{text}");
+        }
+    }
+}

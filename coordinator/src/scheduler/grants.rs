@@ -1,0 +1,165 @@
+//! Choosing a shard for each idle thread.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::crew::Worker;
+use super::piece::{Obstacle, Piece};
+use super::stage::{Stage, length};
+use super::{Action, Demand, Lease, Profile, Scheduler, Ticket};
+use crate::ids::{Fingerprint, LeaseId, SweepId, WorkerId};
+
+/// A shard is at most this many times the last, since units differ in cost.
+const GROWTH: u64 = 4;
+/// A worker gets no fresh units of a stage in which this many pieces keep failing, or in which
+/// two are too large for it: the rest would most likely go the same way.
+const FAILING_PIECE_LIMIT: usize = 16;
+const OVERSIZED_PIECE_LIMIT: usize = 2;
+/// First results may run only so far ahead of their checks.
+const WAITING_PIECE_LIMIT: usize = 256;
+const LEASES_PER_PIECE: usize = 3;
+
+type Crew<'a> = [(WorkerId, &'a Worker)];
+
+struct Choice {
+    sweep: SweepId,
+    stage: Fingerprint,
+    units: Range<u64>,
+}
+
+impl Scheduler {
+    /// Hands out work, one shard at a time to the worker that has the least.
+    pub fn grant(&mut self) {
+        let mut idle: Vec<_> = (self.crew().into_iter())
+            .filter(|(_, worker)| worker.has_room() && !self.is_silent(worker))
+            .map(|(id, worker)| (worker.leases.len(), id))
+            .collect();
+        idle.sort_unstable();
+        while !idle.is_empty() {
+            idle.retain(|&(_, worker)| {
+                let Some(choice) = self.choose(worker) else { return false };
+                self.lease(worker, choice);
+                self.workers[&worker].has_room()
+            });
+        }
+    }
+
+    /// Sweeps share the threads equally, and so do the stages of a sweep.
+    fn choose(&self, id: WorkerId) -> Option<Choice> {
+        let mut queues: Vec<_> = self.demands.iter().filter_map(|d| self.queue(d)).collect();
+        queues.sort_by_cached_key(|(sweep, stages)| {
+            let running: usize = stages.iter().map(|(_, stage)| stage.running).sum();
+            (running, self.last_served.get(sweep).copied())
+        });
+        let crew = std::cell::LazyCell::new(|| self.crew());
+        let worker = &self.workers[&id].profile;
+        let first = |pick: &dyn Fn(&Stage) -> Option<Range<u64>>| {
+            queues.iter().find_map(|(sweep, stages)| {
+                stages.iter().find_map(|&(stage, state)| {
+                    Some(Choice { sweep: *sweep, stage, units: pick(state)? })
+                })
+            })
+        };
+        let piece_where = |stage: &Stage, is_due: &dyn Fn(u64, &Piece) -> bool| {
+            let mut pieces = stage.pieces.iter().filter(|&(&start, piece)| is_due(start, piece));
+            let (&start, piece) = pieces.find(|(_, piece)| self.suits(piece, worker, &crew))?;
+            Some(start..piece.end)
+        };
+        let waiting = |stage: &Stage| piece_where(stage, &|_, piece| piece.leases.is_empty());
+        let straggler = |stage: &Stage| {
+            piece_where(stage, &|start, piece| self.is_straggling(stage, start, piece, id))
+        };
+        first(&|stage| waiting(stage).or_else(|| self.cut(stage, id))).or_else(|| first(&straggler))
+    }
+
+    fn queue(&self, demand: &Demand) -> Option<(SweepId, Vec<(Fingerprint, &Stage)>)> {
+        let stages = demand.stages.iter().filter_map(|id| Some((*id, self.stages.get(id)?)));
+        let mut stages: Vec<_> = stages.collect();
+        stages.sort_by_key(|(_, stage)| stage.running);
+        // A result with no majority stops the sweep. Only the stage in doubt may go on to settle it.
+        if stages.iter().any(|(_, stage)| stage.is_undecided()) {
+            stages.retain(|(_, stage)| stage.is_undecided());
+        }
+        demand.active.then_some((demand.sweep, stages))
+    }
+
+    /// Whether no other worker has a better claim to a piece.
+    fn suits(&self, piece: &Piece, worker: &Profile, crew: &Crew) -> bool {
+        let own = piece.involvement(&worker.author);
+        let is_better = |other: &Profile| {
+            piece.obstacle(other).is_none() && piece.involvement(&other.author) < own
+        };
+        piece.obstacle(worker).is_none()
+            && (own.0 == 0 || self.now >= self.expecting_until)
+            && (own == (0, false) || !crew.iter().any(|(_, other)| is_better(&other.profile)))
+    }
+
+    pub(super) fn may_cut(stage: &Stage, worker: &Profile) -> bool {
+        let waiting = || stage.pieces.values().filter(|piece| piece.leases.is_empty());
+        let barred = |by| waiting().filter(|piece| piece.obstacle(worker) == Some(by)).count();
+        !stage.fresh.is_empty()
+            && !stage.is_undecided()
+            && waiting().count() < WAITING_PIECE_LIMIT
+            && barred(Obstacle::Failures) < FAILING_PIECE_LIMIT
+            && barred(Obstacle::Memory) < OVERSIZED_PIECE_LIMIT
+    }
+
+    /// The next fresh units, as many as the worker should finish in the shard time.
+    fn cut(&self, stage: &Stage, id: WorkerId) -> Option<Range<u64>> {
+        if !Self::may_cut(stage, &self.workers[&id].profile) || self.is_kept_from(stage, id) {
+            return None;
+        }
+        let grain = stage.definition.grain.max(1);
+        let size = stage.paces.get(&id).map_or(grain, |pace| {
+            // Shards shrink toward the end, so that all threads finish together.
+            let threads: u64 = self.workers.values().map(|w| u64::from(w.profile.threads)).sum();
+            let share = stage.fresh.iter().map(length).sum::<u64>() / (2 * threads);
+            let worth_storing = pace.units_in(self.policy.shard_time / 40);
+            let most = pace.units.saturating_mul(GROWTH).max(grain);
+            pace.units_in(self.policy.shard_time).min(share.max(worth_storing)).min(most).max(1)
+        });
+        let first = stage.fresh.first()?;
+        Some(first.start..first.end.min(first.start.saturating_add(size)))
+    }
+
+    /// Whether the stage waits, for a while, for another worker that has its caches.
+    fn is_kept_from(&self, stage: &Stage, id: WorkerId) -> bool {
+        let holder = stage.definition.affinity.as_ref().and_then(|name| self.affinities.get(name));
+        let holder = holder.filter(|&&holder| holder != id).and_then(|id| self.workers.get(id));
+        stage.pieces.is_empty()
+            && self.now < stage.opened + self.policy.lease_timeout
+            && holder.is_some_and(|holder| !self.is_silent(holder) && !self.is_quarantined(holder))
+    }
+
+    /// Whether all who hold a piece have stalled, or have had thrice the time that `id` would need.
+    fn is_straggling(&self, stage: &Stage, start: u64, piece: &Piece, id: WorkerId) -> bool {
+        let pace = stage.paces.get(&id).copied().or(stage.latest_pace);
+        let stall = self.policy.stall();
+        let straggles = |lease: &Lease| {
+            let age = self.now.saturating_sub(lease.granted);
+            let is_overdue = !lease.cold
+                && age > stall
+                && pace.is_some_and(|pace| pace.units_in(age / 3) >= piece.end - start);
+            lease.worker != id && (is_overdue || self.now > lease.last_progress + stall)
+        };
+        (1..LEASES_PER_PIECE).contains(&piece.leases.len())
+            && piece.leases.iter().all(|lease| straggles(&self.leases[lease]))
+    }
+
+    fn lease(&mut self, worker: WorkerId, Choice { sweep, stage, units }: Choice) {
+        let Some(state) = self.stages.get_mut(&stage) else { return };
+        state.claim(&units);
+        let ticket = Ticket {
+            lease: LeaseId(self.random.u64(..)),
+            stage,
+            cold: state.piece_mut(&units).is_some_and(|piece| !piece.opinions.is_empty()),
+            units,
+            author: self.workers[&worker].profile.author.clone(),
+        };
+        let definition = Arc::clone(&state.definition);
+        self.begin_lease(worker, &ticket, false);
+        self.grants += 1;
+        self.last_served.insert(sweep, self.grants);
+        self.actions.push_back(Action::Grant { worker, ticket, definition });
+    }
+}

@@ -1,0 +1,155 @@
+//! How sweeps and workers stand, and why work is stuck.
+
+use std::fmt;
+use std::ops::Range;
+
+use bytesize::ByteSize;
+
+use super::piece::{Obstacle, Piece};
+use super::stage::Stage;
+use super::{Profile, Scheduler};
+use crate::ids::{Author, Fingerprint, SweepId};
+
+/// A piece that no worker here may take. It passes when one joins that may.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    OutOfMemory { budget: u64, needed: u64 },
+    Failing { units: Range<u64>, error: String },
+    NoMajority { units: Range<u64>, authors: Vec<Author> },
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |units: &Range<u64>| match units.end - units.start {
+            1 => format!("unit {}", units.start),
+            _ => format!("units {} to {}", units.start, units.end - 1),
+        };
+        match self {
+            Self::OutOfMemory { budget, needed } => write!(
+                formatter,
+                "out of memory: it needs at least {}, and the largest worker has {}",
+                ByteSize(*needed),
+                ByteSize(*budget)
+            ),
+            Self::Failing { units, error } => {
+                write!(formatter, "{} failed on every try: {error}", name(units))
+            }
+            Self::NoMajority { units, authors } => {
+                let authors: Vec<_> = authors.iter().map(Author::to_string).collect();
+                write!(
+                    formatter,
+                    "the results for {} differ, with no majority among {}; one more worker can \
+                     settle it",
+                    name(units),
+                    authors.join(", ")
+                )
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StageStanding {
+    pub stage: Fingerprint,
+    pub title: String,
+    pub units: u64,
+    pub done_units: u64,
+    pub running: usize,
+    pub troubles: Vec<Trouble>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub stages: Vec<StageStanding>,
+    /// The sweep will get no further with the workers that are here.
+    pub stopped: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorkerState {
+    Working,
+    Idle,
+    Silent,
+    Quarantined,
+}
+
+#[derive(Clone, Debug)]
+pub struct WorkerStanding {
+    pub profile: Profile,
+    pub state: WorkerState,
+    pub running: usize,
+    pub finished_shards: u64,
+}
+
+impl Scheduler {
+    pub fn standing(&self, sweep: SweepId) -> Standing {
+        let demands = self.demands.iter().filter(|demand| demand.sweep == sweep);
+        let stages: Vec<_> = (demands.flat_map(|demand| &demand.stages))
+            .filter_map(|&id| Some((id, self.stages.get(&id)?)))
+            .collect();
+        let stopped = stages.iter().any(|(_, stage)| stage.is_undecided())
+            || (!stages.is_empty() && stages.iter().all(|(_, stage)| stage.blocked));
+        let stages = stages.into_iter().map(|(id, stage)| StageStanding {
+            stage: id,
+            title: stage.definition.title.clone(),
+            units: stage.definition.units,
+            done_units: stage.done_units,
+            running: stage.running,
+            troubles: stage.troubles.clone(),
+        });
+        Standing { stages: stages.collect(), stopped }
+    }
+
+    pub fn worker_standings(&self) -> Vec<WorkerStanding> {
+        let standing = |worker: &super::Worker| WorkerStanding {
+            profile: worker.profile.clone(),
+            state: match worker.leases.len() {
+                _ if self.is_quarantined(worker) => WorkerState::Quarantined,
+                _ if self.is_silent(worker) => WorkerState::Silent,
+                0 => WorkerState::Idle,
+                _ => WorkerState::Working,
+            },
+            running: worker.leases.len(),
+            finished_shards: worker.finished_shards,
+        };
+        self.workers.values().map(standing).collect()
+    }
+
+    pub(super) fn review_stages(&mut self) {
+        let is_settled = self.now >= self.expecting_until;
+        // A worker in quarantine will be back, so it counts.
+        let crew: Vec<&Profile> = self.workers.values().map(|worker| &worker.profile).collect();
+        for stage in self.stages.values_mut() {
+            (stage.troubles, stage.blocked) =
+                if is_settled { review(stage, &crew) } else { Default::default() };
+        }
+    }
+}
+
+fn review(stage: &Stage, crew: &[&Profile]) -> (Vec<Trouble>, bool) {
+    let stuck = |(&start, piece): (&u64, &Piece)| trouble(start, piece, crew);
+    let troubles: Vec<_> = stage.pieces.iter().filter_map(stuck).collect();
+    let blocked = !troubles.is_empty()
+        && troubles.len() == stage.pieces.len()
+        && !crew.iter().any(|worker| Scheduler::may_cut(stage, worker));
+    (troubles, blocked)
+}
+
+fn trouble(start: u64, piece: &Piece, crew: &[&Profile]) -> Option<Trouble> {
+    if !piece.leases.is_empty() {
+        return None;
+    }
+    let obstacles: Vec<_> = crew.iter().map(|w| piece.obstacle(w)).collect::<Option<_>>()?;
+    let units = start..piece.end;
+    if obstacles.contains(&Obstacle::Spoken) {
+        let mut authors: Vec<_> = piece.opinions.iter().map(|o| o.author.clone()).collect();
+        authors.sort();
+        authors.dedup();
+        Some(Trouble::NoMajority { units, authors })
+    } else if obstacles.contains(&Obstacle::Failures) {
+        Some(Trouble::Failing { units, error: piece.history.error.clone() })
+    } else {
+        let (budget, needed) = piece.history.shortage.filter(|_| !obstacles.is_empty())?;
+        Some(Trouble::OutOfMemory { budget, needed })
+    }
+}

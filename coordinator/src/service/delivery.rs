@@ -1,0 +1,82 @@
+//! Receiving a shard's result, and refusing one that is not what its lease asked for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gamesweep_proto::PARTIAL_LIMIT;
+use gamesweep_proto::internal::Delivery;
+use gamesweep_proto::internal::delivery::Part;
+use gamesweep_shared::census::StageKey;
+use tokio::sync::oneshot;
+use tonic::{Status, Streaming};
+
+use super::{Shared, run_blocking, stopping, tickets};
+use crate::hub::Message;
+use crate::ids::Digest;
+use crate::keeper::Upload;
+use crate::panics;
+use crate::scheduler::Event;
+
+/// A larger partial is decoded off the threads that carry heartbeats.
+const SMALL_BYTES: usize = 16 << 10;
+/// An upload that stalls must give up the room that it holds.
+const PART_PATIENCE: Duration = Duration::from_secs(30);
+
+/// Gives, once the outcome is durable, whether the result was taken.
+pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<bool, Status> {
+    let Part::Head(head) = next(&mut parts).await? else {
+        return Err(Status::invalid_argument("a delivery begins with its head"));
+    };
+    let sealed = head.ticket.unwrap_or_default();
+    let ticket = tickets::unseal(&shared.ticket_key, &sealed).ok_or_else(|| {
+        Status::invalid_argument("no lease was granted for this stage, range and solver version")
+    })?;
+    let refuse = |cause: String| {
+        let _ = shared
+            .tell(Message::Event(Event::Garbled { lease: ticket.lease, cause: cause.clone() }));
+        Status::invalid_argument(cause)
+    };
+    if head.length > PARTIAL_LIMIT {
+        return Err(refuse(format!("the result is over the limit of {PARTIAL_LIMIT} bytes")));
+    }
+    let room = Arc::clone(&shared.upload_room).acquire_many_owned(head.length as u32);
+    let room = room.await.map_err(|_| stopping())?;
+    let (mut partial, mut hasher) = (Vec::new(), blake3::Hasher::new());
+    let tail = loop {
+        match next(&mut parts).await? {
+            Part::Chunk(chunk) if (partial.len() + chunk.len()) as u64 <= head.length => {
+                hasher.update(&chunk);
+                partial.extend(chunk);
+            }
+            Part::Tail(tail) => break tail,
+            _ => return Err(refuse("the result is longer than its head says".into())),
+        }
+    };
+    let digest = Digest::from(hasher.finalize());
+    if partial.len() as u64 != head.length || tail.digest != digest.0 {
+        return Err(refuse("the result does not match its length and digest".into()));
+    }
+
+    let (key, units) = (StageKey::from_text(sealed.key), ticket.units.clone());
+    let kind = shared.catalog.kind(&key).map_err(|error| refuse(error.0))?;
+    let is_small = partial.len() <= SMALL_BYTES;
+    let validate = move || {
+        panics::contain(|| kind.validate(&key, units, &partial))?.map_err(|error| error.0)?;
+        Ok::<_, String>(partial)
+    };
+    let validated = if is_small { validate() } else { run_blocking(|| Ok(validate())).await? };
+    let partial =
+        validated.map_err(|cause| refuse(format!("the partial is malformed: {cause}")))?;
+
+    let (receipt, acknowledgement) = oneshot::channel();
+    let (took, upload) =
+        (Duration::from_micros(head.microseconds), Upload { partial, receipt, room });
+    shared.tell(Message::Deliver { ticket, digest, took, upload })?;
+    acknowledgement.await.map_err(|_| stopping())
+}
+
+async fn next(parts: &mut Streaming<Delivery>) -> Result<Part, Status> {
+    let part = tokio::time::timeout(PART_PATIENCE, parts.message()).await;
+    let part = part.map_err(|_| Status::aborted("the delivery stalled"))??;
+    part.and_then(|delivery| delivery.part).ok_or_else(|| Status::aborted("the delivery broke off"))
+}

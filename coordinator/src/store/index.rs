@@ -1,0 +1,280 @@
+//! The work done on unfinished stages.
+//!
+//! A key is a stage's fingerprint, a tag, and a suffix. The ledger is the truth. The intervals and
+//! tallies sum it up, and change in the same batch, so that a restart need not read it.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use rangemap::RangeSet;
+use serde::{Deserialize, Serialize};
+
+use super::database::{Database, Item, VALUE_LIMIT};
+use super::error::At;
+use super::folder::{remove_all, size_of, sync_parent};
+use super::{Folder, StoreError};
+use crate::ids::{Author, Digest, Fingerprint};
+use crate::provenance::{Contributors, Convicts, Opinion, Record, Tally};
+
+const INTERVAL: u8 = b'd';
+const OPINION: u8 = b'o';
+const RECORD: u8 = b'r';
+const TALLY: u8 = b't';
+/// The rest of a value is room for a record with two long names.
+const INLINE_BYTES: usize = VALUE_LIMIT - 1400;
+/// Keys deleted between two rounds of acknowledgements.
+const DELETIONS_AT_ONCE: usize = 500;
+/// Below this, an index is not worth replacing.
+const SMALL_INDEX_BYTES: u64 = 4 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub enum Entry {
+    Inline(Record, Vec<u8>),
+    /// The partial is a file of its own.
+    Filed(Record),
+}
+
+/// What the index holds of one stage, but for the ledger.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub done: RangeSet<u64>,
+    pub contributors: Contributors,
+    pub opinions: Vec<Opinion>,
+}
+
+pub struct Index {
+    folder: Folder,
+    database: Database,
+    /// Stages whose entries are being deleted, a few at a time.
+    refuse: VecDeque<Fingerprint>,
+}
+
+fn key(stage: Fingerprint, tag: u8, suffix: &[u8]) -> Vec<u8> {
+    [&stage.0[..], &[tag], suffix].concat()
+}
+
+fn unit_key(stage: Fingerprint, tag: u8, unit: u64) -> Vec<u8> {
+    key(stage, tag, &unit.to_be_bytes())
+}
+
+fn opinion_key(stage: Fingerprint, opinion: &Opinion) -> Vec<u8> {
+    key(stage, OPINION, &[opinion.units.start, opinion.lease.0].map(u64::to_be_bytes).concat())
+}
+
+fn tagged(stage: Fingerprint, tag: u8) -> Range<Vec<u8>> {
+    key(stage, tag, &[])..key(stage, tag + 1, &[])
+}
+
+impl Index {
+    pub fn open(folder: &Folder) -> Result<Self, StoreError> {
+        let database = Database::open(folder)?;
+        Ok(Self { folder: folder.clone(), database, refuse: VecDeque::new() })
+    }
+
+    pub fn commit(&mut self) -> Result<(), StoreError> {
+        self.database.commit()
+    }
+
+    fn partials(&self, stage: Fingerprint) -> PathBuf {
+        self.folder.path("partials").join(stage.to_string())
+    }
+
+    /// `None` if the sums are damaged, and must be made again by [`Self::salvage`].
+    pub fn progress(&mut self, stage: Fingerprint) -> Result<Option<Progress>, StoreError> {
+        while self.refuse.contains(&stage) {
+            self.delete_some()?;
+        }
+        let mut progress = Progress::default();
+        for item in self.database.scan(tagged(stage, INTERVAL)) {
+            let Some(units) = item?.read::<Range<u64>>().filter(|units| !units.is_empty()) else {
+                return Ok(None);
+            };
+            progress.done.insert(units);
+        }
+        for item in self.database.scan(tagged(stage, TALLY)) {
+            let Some((author, tally)) = item?.read::<(Author, Tally)>() else { return Ok(None) };
+            progress.contributors.0.insert(author, tally);
+        }
+        progress.opinions = self.opinions(stage)?;
+        Ok((progress.done.is_empty() == progress.contributors.0.is_empty()).then_some(progress))
+    }
+
+    fn opinions(&self, stage: Fingerprint) -> Result<Vec<Opinion>, StoreError> {
+        let items = self.database.scan(tagged(stage, OPINION));
+        items.filter_map(|item| item.map(|item| item.read()).transpose()).collect()
+    }
+
+    pub fn note(&mut self, stage: Fingerprint, progress: &mut Progress, opinion: Opinion) {
+        self.database.put(opinion_key(stage, &opinion), &opinion);
+        progress.opinions.push(opinion);
+    }
+
+    /// Makes a large partial durable in a file of its own.
+    pub fn file(
+        &self,
+        stage: Fingerprint,
+        record: Record,
+        partial: Vec<u8>,
+    ) -> Result<Entry, StoreError> {
+        if partial.len() <= INLINE_BYTES {
+            return Ok(Entry::Inline(record, partial));
+        }
+        let partials = self.partials(stage);
+        if !partials.exists() {
+            std::fs::create_dir(&partials).writing(&partials)?;
+            sync_parent(&partials)?;
+        }
+        self.folder.write(&partials.join(record.digest.to_string()), &partial)?;
+        Ok(Entry::Filed(record))
+    }
+
+    pub fn keep(&mut self, stage: Fingerprint, progress: &mut Progress, entry: &Entry) {
+        let (Entry::Inline(record, _) | Entry::Filed(record)) = entry;
+        let units = record.units.clone();
+        let overlaps = |other: &Range<u64>| other.start < units.end && units.start < other.end;
+        for opinion in progress.opinions.extract_if(.., |opinion| overlaps(&opinion.units)) {
+            self.database.delete(&opinion_key(stage, &opinion));
+        }
+        if progress.done.contains(&units.end) {
+            self.database.delete(&unit_key(stage, INTERVAL, units.end));
+        }
+        progress.done.insert(units.clone());
+        let interval = progress.done.get(&units.start).unwrap_or(&units);
+        self.database.put(unit_key(stage, INTERVAL, interval.start), interval);
+        progress.contributors.count(record);
+        for author in [Some(&record.author), record.checker.as_ref()].into_iter().flatten() {
+            if let Some(tally) = progress.contributors.0.get(author) {
+                self.put_tally(stage, author, tally);
+            }
+        }
+        self.database.put(unit_key(stage, RECORD, units.start), entry);
+    }
+
+    fn put_tally(&mut self, stage: Fingerprint, author: &Author, tally: &Tally) {
+        self.database.put(key(stage, TALLY, author.0.as_bytes()), &(author, tally));
+    }
+
+    /// `None` if the record or its partial is damaged.
+    fn read(
+        &self,
+        stage: Fingerprint,
+        item: &Item,
+    ) -> Result<Option<(Record, Vec<u8>)>, StoreError> {
+        let (record, partial) = match item.read() {
+            None => return Ok(None),
+            Some(Entry::Inline(record, partial)) => (record, partial),
+            Some(Entry::Filed(record)) => {
+                let path = self.partials(stage).join(record.digest.to_string());
+                match std::fs::read(&path) {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+                    partial => (record, partial.reading(&path)?),
+                }
+            }
+        };
+        Ok((Digest::of(&partial) == record.digest).then_some((record, partial)))
+    }
+
+    /// Gives the sound records in order, with their partials, and returns the keys of the others:
+    /// those that are damaged, overlap an earlier one, or rest on a convict's word.
+    pub fn read_ledger(
+        &self,
+        stage: Fingerprint,
+        convicts: &Convicts,
+        mut visit: impl FnMut(&Record, &[u8]) -> Result<(), StoreError>,
+    ) -> Result<Vec<Vec<u8>>, StoreError> {
+        let (mut unsound, mut covered) = (Vec::new(), 0);
+        for item in self.database.scan(tagged(stage, RECORD)) {
+            let item = item?;
+            match self.read(stage, &item)? {
+                Some((record, partial))
+                    if record.units.start >= covered
+                        && !record.units.is_empty()
+                        && record.is_trusted(convicts) =>
+                {
+                    covered = record.units.end;
+                    visit(&record, &partial)?;
+                }
+                _ => unsound.push(item.key.to_vec()),
+            }
+        }
+        Ok(unsound)
+    }
+
+    /// Drops the records that are not sound, and sums up the rest anew.
+    pub fn salvage(
+        &mut self,
+        stage: Fingerprint,
+        convicts: &Convicts,
+    ) -> Result<Progress, StoreError> {
+        let mut progress = Progress { opinions: self.opinions(stage)?, ..Progress::default() };
+        let unsound = self.read_ledger(stage, convicts, |record, _| {
+            progress.done.insert(record.units.clone());
+            progress.contributors.count(record);
+            Ok(())
+        })?;
+        unsound.iter().for_each(|key| self.database.delete(key));
+        for tag in [INTERVAL, TALLY] {
+            for item in self.database.scan(tagged(stage, tag)) {
+                self.database.delete(&item?.key);
+            }
+        }
+        for interval in progress.done.iter() {
+            self.database.put(unit_key(stage, INTERVAL, interval.start), interval);
+        }
+        for (author, tally) in &progress.contributors.0 {
+            self.put_tally(stage, author, tally);
+        }
+        self.database.commit()?;
+        Ok(progress)
+    }
+
+    /// Every stage of which anything is held.
+    pub fn stages(&self) -> Result<BTreeSet<Fingerprint>, StoreError> {
+        let filed = self.folder.list("partials", Fingerprint::from_hex)?;
+        let mut stages: BTreeSet<_> = filed.into_iter().map(|(stage, _)| stage).collect();
+        let mut from = Vec::new();
+        while let Some(item) = self.database.scan(from..vec![u8::MAX; 18]).next().transpose()? {
+            let stage = item.key.get(..16).and_then(Fingerprint::from_slice);
+            stages.extend(stage);
+            let after_its_stage = stage.map(|stage| key(stage, u8::MAX, &[]));
+            from = after_its_stage.unwrap_or_default().max([&item.key[..], &[0]].concat());
+        }
+        Ok(stages)
+    }
+
+    /// Marks a stage's entries for [`Self::delete_some`].
+    pub fn discard(&mut self, stage: Fingerprint) {
+        self.refuse.push_back(stage);
+    }
+
+    pub fn has_refuse(&self) -> bool {
+        !self.refuse.is_empty()
+    }
+
+    /// Intervals go first and tallies last, so [`Self::progress`] notices a deletion cut short.
+    pub fn delete_some(&mut self) -> Result<(), StoreError> {
+        let mut allowance = DELETIONS_AT_ONCE;
+        while let Some(&stage) = self.refuse.front().filter(|_| allowance > 0) {
+            let all = key(stage, 0, &[])..key(stage, u8::MAX, &[]);
+            for item in self.database.scan(all).take(allowance) {
+                self.database.delete(&item?.key);
+                allowance -= 1;
+            }
+            if allowance > 0 {
+                remove_all(&self.partials(stage))?;
+                self.refuse.pop_front();
+            }
+        }
+        self.database.commit()
+    }
+
+    /// If all that the index holds is refuse, gives its space back at once.
+    pub fn shrink(&mut self) -> Result<(), StoreError> {
+        let is_large = size_of(&self.folder.path("index")) > SMALL_INDEX_BYTES;
+        if is_large && self.stages()?.iter().all(|stage| self.refuse.contains(stage)) {
+            self.database.start_afresh()?;
+        }
+        Ok(())
+    }
+}

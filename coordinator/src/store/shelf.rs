@@ -1,0 +1,137 @@
+//! The finished stages. A clone is a snapshot, which readers use without the store's thread.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use gamesweep_shared::census::{Blob, Outputs, ReadError, StageKey};
+use tempfile::TempPath;
+
+use super::folder::{install, remove_all, sync_parent};
+use super::{Folder, StageFile, StoreError};
+use crate::ids::StageId;
+use crate::provenance::Input;
+
+/// Planners read small outputs again and again, so those stay in memory.
+const KEPT_OUTPUT_BYTES: u64 = 4096;
+
+struct Entry {
+    file: Arc<StageFile>,
+    output: OnceLock<Blob>,
+}
+
+#[derive(Clone, Default)]
+pub struct Shelf {
+    entries: BTreeMap<StageId, Arc<Entry>>,
+    /// [`crate::provenance::Convicts::era`], under which stages are planned on this shelf.
+    pub era: u64,
+}
+
+impl Shelf {
+    /// Also gives a line for each file that was damaged and set aside.
+    pub fn load(folder: &Folder) -> Result<(Self, Vec<String>), StoreError> {
+        let (mut shelf, mut damage) = (Self::default(), Vec::new());
+        for (id, path) in folder.list("stages", StageId::from_hex)? {
+            let error = match StageFile::open(&path) {
+                Ok(file) if file.id == id => {
+                    shelf.insert(file);
+                    continue;
+                }
+                Ok(_) => StoreError::damaged(&path, "it holds another stage"),
+                Err(error @ StoreError::Damaged { .. }) => error,
+                Err(error) => return Err(error),
+            };
+            folder.set_aside(&path)?;
+            damage.push(format!("{error}; the stage will be computed again"));
+        }
+        Ok((shelf, damage))
+    }
+
+    fn insert(&mut self, file: StageFile) {
+        self.entries
+            .insert(file.id, Arc::new(Entry { file: Arc::new(file), output: OnceLock::new() }));
+    }
+
+    pub fn get(&self, id: StageId) -> Option<&Arc<StageFile>> {
+        self.entries.get(&id).map(|entry| &entry.file)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Arc<StageFile>> {
+        self.entries.values().map(|entry| &entry.file)
+    }
+
+    pub fn add(&mut self, folder: &Folder, temporary: TempPath) -> Result<(), StoreError> {
+        let mut file = StageFile::open(&temporary)?;
+        file.path = folder.path("stages").join(file.id.to_string());
+        install(temporary, &file.path)?;
+        self.insert(file);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: StageId) -> Result<(), StoreError> {
+        let Some(entry) = self.entries.remove(&id) else { return Ok(()) };
+        remove_all(&entry.file.path)?;
+        sync_parent(&entry.file.path)
+    }
+
+    pub fn set_aside(&mut self, folder: &Folder, id: StageId) -> Result<(), StoreError> {
+        match self.entries.remove(&id) {
+            Some(entry) if entry.file.path.exists() => folder.set_aside(&entry.file.path).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the shelf holds this stage with another output.
+    pub fn contradicts(&self, input: &Input) -> bool {
+        self.get(input.stage).is_some_and(|file| file.summary.output.digest != input.digest)
+    }
+
+    /// The stages that `is_root` picks, with all that was derived from them.
+    ///
+    /// Each comes before the stage through which it was found. If they are removed in this order,
+    /// what a crash leaves is found again.
+    pub fn with_derived(&self, is_root: impl Fn(&StageFile) -> bool) -> Vec<StageId> {
+        let mut layer: BTreeSet<_> = self.files().filter(|f| is_root(f)).map(|f| f.id).collect();
+        let mut found = Vec::new();
+        while !layer.is_empty() {
+            found.extend(&layer);
+            let is_derived = |file: &&Arc<StageFile>| {
+                let mut inputs = file.summary.definition.inputs.iter();
+                inputs.any(|input| layer.contains(&input.stage)) && !found.contains(&file.id)
+            };
+            layer = self.files().filter(is_derived).map(|file| file.id).collect();
+        }
+        found.reverse();
+        found
+    }
+}
+
+impl Outputs for Shelf {
+    fn contains(&self, key: &StageKey) -> bool {
+        self.entries.contains_key(&key.into())
+    }
+
+    fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError> {
+        let Some(Entry { file, output }) = self.entries.get(&key.into()).map(Arc::as_ref) else {
+            return Ok(None);
+        };
+        if let Some(kept) = output.get() {
+            return Ok(Some(kept.clone()));
+        }
+        let bytes = Blob::new(file.output().map_err(|error| match error {
+            StoreError::Damaged { cause, .. } => ReadError::Damaged { key: key.clone(), cause },
+            error => ReadError::Failed(error.to_string()),
+        })?);
+        if file.summary.output.length <= KEPT_OUTPUT_BYTES {
+            let _ = output.set(bytes.clone());
+        }
+        Ok(Some(bytes))
+    }
+
+    fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey> {
+        let keys = self.files().map(|file| &file.summary.definition.key);
+        let mut keys: Vec<_> =
+            keys.filter(|key| key.as_str().starts_with(prefix)).cloned().collect();
+        keys.sort();
+        keys
+    }
+}
