@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use gamesweep_proto::access::Access;
+use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::sync::watch;
@@ -133,7 +134,11 @@ async fn live(
     }
     tokio::select! {
         status = child.wait() => return Ok(status?.code()),
-        _ = stopping.changed() => drop(tether),
+        _ = stopping.changed() => {}
+    }
+    // So that it says goodbye, and is not reported lost. It is not reaped, so the id is its own.
+    if let Some(process) = child.id().and_then(|id| Pid::from_raw(id as i32)) {
+        let _ = kill_process(process, Signal::TERM);
     }
     if tokio::time::timeout(FAREWELL, child.wait()).await.is_err() {
         child.kill().await?;

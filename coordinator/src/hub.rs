@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
+use tracing::debug;
 
 use crate::ids::{DeliveryId, Digest, SweepId, WorkerId};
 use crate::keeper::{Command, Snapshot, Update, Upload};
@@ -135,6 +136,13 @@ impl Hub {
 
     fn route_actions(&mut self) {
         while let Some(action) = self.scheduler.poll_action() {
+            if let Action::Grant {
+                ticket: Ticket { units, cold, author, .. }, definition, ..
+            } = &action
+            {
+                let (start, end) = (units.start, units.end);
+                debug!(stage = %definition.key, start, end, check = cold, worker = %author, "granted");
+            }
             match action {
                 Action::Grant { worker, .. } | Action::Cancel { worker, .. } => {
                     if let Some((_, actions)) = self.connections.get(&worker) {

@@ -1,0 +1,134 @@
+//! Flipped bytes and a full disk.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::process::Signal;
+
+use crate::lab::{BINARY, Lab, wait_until};
+use crate::logs::{DEBUG_LOGS, acknowledged};
+
+const SWEEP: &str = "run staircase dawson --to 9 --label nine --table steps --table classes";
+
+/// sled's file is mostly zeros that nothing reads, so those are spared.
+fn flip(path: &Path, random: &mut fastrand::Rng) {
+    let mut bytes = fs::read(path).unwrap();
+    let used = bytes.iter().rposition(|&byte| byte != 0).unwrap();
+    bytes[random.usize(..=used)] ^= 1 << random.u32(..8);
+    fs::write(path, bytes).unwrap();
+}
+
+/// The tables, after the rebuild that an error may ask for.
+fn recover(lab: &Lab, sweep: &str) -> String {
+    let outcome = lab.run(sweep);
+    if outcome.code == Some(0) {
+        return outcome.stdout;
+    }
+    assert_eq!(outcome.code, Some(1), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("gamesweep rebuild --store gamesweep-store"),
+        "{}",
+        outcome.stderr
+    );
+    lab.ok("rebuild");
+    lab.ok(sweep)
+}
+
+#[test]
+fn a_flipped_byte_in_a_stage_is_found_and_computed_again() {
+    let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(1));
+    let right = lab.ok(SWEEP);
+    for trial in 0..8 {
+        let stages = lab.files("gamesweep-store/stages");
+        flip(&stages[random.usize(..stages.len())], &mut random);
+        if trial % 2 == 0 {
+            let partial = lab.ok("results nine --table steps --table classes --format json");
+            let rows = partial.lines().filter(|line| line.contains("\"heap\""));
+            let whole = lab.ok(&format!("{SWEEP} --format json"));
+            rows.for_each(|row| assert!(whole.contains(row.trim_end_matches(',')), "{row}"));
+            // Damage in a part that nobody read is still there.
+            lab.run("verify");
+        } else {
+            lab.fails("verify", 1, "damaged");
+        }
+        assert_eq!(lab.ok(SWEEP), right);
+        lab.ok("verify");
+    }
+}
+
+#[test]
+fn a_damaged_blob_never_reaches_a_later_stage() {
+    let lab = Lab::new();
+    lab.ok(SWEEP);
+    for path in lab.files("gamesweep-store/stages") {
+        let mut bytes = fs::read(&path).unwrap();
+        bytes["gamesweep stage 1\n".len()] ^= 1;
+        fs::write(path, bytes).unwrap();
+    }
+    let larger = "run staircase dawson --to 11";
+    assert_eq!(lab.ok(larger), Lab::new().ok(larger));
+}
+
+#[test]
+fn flipped_bytes_in_an_unfinished_store_give_the_right_tables() {
+    let sweep = "run staircase dawson --to 14 --positions 5 --table steps --table classes";
+    let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(2));
+    let right = lab.ok(&format!("{sweep} --store calm"));
+    let mut run = lab.spawn(&format!("{sweep} --store killed {DEBUG_LOGS}"));
+    wait_until("most is done", || acknowledged(&run.stderr()).len() >= 28 || run.has_ended());
+    run.signal(Signal::KILL);
+    run.finish();
+    let trials = std::env::var("GAMESWEEP_FLIPS").map_or(1, |text| text.parse().unwrap());
+    for part in ["index/db", "index/db", "index/db", "index", "sweeps", "identity"].repeat(trials) {
+        lab.copy(&lab.path("killed"), "gamesweep-store");
+        let files = lab.files(&format!("gamesweep-store/{part}"));
+        flip(&files[random.usize(..files.len())], &mut random);
+        assert_eq!(recover(&lab, sweep), right, "{part}");
+    }
+}
+
+#[test]
+fn a_store_that_sled_cannot_open_is_rebuilt_without_computing() {
+    let lab = Lab::new();
+    let right = lab.ok(SWEEP);
+    for path in lab.files("gamesweep-store/index") {
+        fs::write(path, "not what sled wrote here, by a long way").unwrap();
+    }
+    lab.fails("results nine", 1, "gamesweep rebuild --store gamesweep-store");
+    lab.ok("rebuild");
+    assert_eq!(lab.ok("results nine --table steps --table classes"), right);
+}
+
+#[test]
+fn a_damaged_export_is_refused_whole() {
+    let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(3));
+    lab.ok(SWEEP);
+    lab.ok("export whole");
+    let whole = fs::read(lab.path("whole")).unwrap();
+    for trial in 0..12 {
+        let length = if trial < 3 { random.usize(20..whole.len()) } else { whole.len() };
+        fs::write(lab.path("damaged"), &whole[..length]).unwrap();
+        if length == whole.len() {
+            flip(&lab.path("damaged"), &mut random);
+        }
+        lab.fails("import damaged --store other", 2, "cannot import damaged");
+        assert!(lab.files("other/stages").is_empty());
+    }
+}
+
+/// A limit on the size of files fails writes as a full disk does, and needs no privilege.
+#[test]
+fn writes_that_fail_stop_the_sweep_and_it_resumes_whole() {
+    let sweep = "run staircase dawson --to 33 --format csv";
+    let right = Lab::new().ok(sweep);
+    for kibibytes in [1, 16] {
+        let lab = Lab::new();
+        let script = format!("ulimit -f {kibibytes}; exec {BINARY} {sweep}");
+        let full = lab.spawn_command(Command::new("bash").args(["-c", &script])).finish();
+        assert_eq!(full.code, Some(1), "{}", full.stderr);
+        assert!(full.stderr.contains("no room left") && full.stdout.is_empty(), "{}", full.stderr);
+        assert_eq!(lab.ok(sweep), right);
+        lab.ok("verify");
+    }
+}

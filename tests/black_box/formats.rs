@@ -1,0 +1,1 @@
+//! Stores and exports of every released format.
