@@ -36,6 +36,7 @@ pub(crate) use say;
 
 /// The one place where a failure becomes a message and an exit code.
 pub fn main() -> ExitCode {
+    machine::return_freed_memory();
     let Arguments { command, logging } = Arguments::parse();
     logging.start(command.usual_log_level());
     let runtime = tokio::runtime::Builder::new_multi_thread()

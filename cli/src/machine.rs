@@ -18,6 +18,17 @@ pub fn spare_memory() -> u64 {
     (system.available_memory().min(in_container.unwrap_or(u64::MAX)) / 5 * 4).max(LEAST_MEMORY)
 }
 
+/// Makes the memory that a solver frees go back to the system. By default glibc keeps blocks of up
+/// to 32 MiB, and a worker with a budget of 64 MiB was seen to hold 96.
+pub fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code, reason = "the allocator has no safe way to be told")]
+    // SAFETY: it takes two integers, and is called before any other thread exists.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
 pub fn host_name() -> String {
     let name = rustix::system::uname().nodename().to_string_lossy().into_owned();
     if gamesweep_proto::check_name(&name).is_ok() { name } else { "worker".into() }

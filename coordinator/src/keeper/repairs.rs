@@ -87,9 +87,20 @@ impl Keeper {
         Ok(())
     }
 
-    /// Sets a stage aside if its file is damaged, and says whether it was. Derived stages stay:
-    /// they read it while it was whole.
+    /// Says whether a stage's file is damaged. If so all the others are read too, since damage
+    /// seldom comes alone.
     pub(super) fn examine(&mut self, stage: StageId) -> Result<bool, StoreError> {
+        let is_damaged = self.set_aside_if_damaged(stage)?;
+        if is_damaged {
+            for other in self.shelf.files().map(|file| file.id).collect::<Vec<_>>() {
+                self.set_aside_if_damaged(other)?;
+            }
+        }
+        Ok(is_damaged)
+    }
+
+    /// Derived stages stay: they read it while it was whole.
+    fn set_aside_if_damaged(&mut self, stage: StageId) -> Result<bool, StoreError> {
         let Some(file) = self.shelf.get(stage).cloned() else { return Ok(false) };
         let Err(error @ StoreError::Damaged { .. }) = file.verify(drop) else { return Ok(false) };
         self.shelf.set_aside(&self.folder, stage)?;

@@ -1,0 +1,210 @@
+//! Workers that miscalculate.
+
+use std::ops::Range;
+
+use gamesweep_proto::v1::{ExportRequest, SteerRequest, Steering, SweepState, VerifyRequest};
+use gamesweep_shared::census::{
+    self, BadParameters, Catalog, Census, Concatenated, Context, Kind, Malformed, ShardError,
+    StageKey, StageKind, Sweep,
+};
+use serde_json::{Value, json};
+
+use crate::cluster::Cluster;
+use crate::toy::{self, HONEST, LIAR, Toy};
+
+/// The staircase's own solvers, but for one outcome in each layer, which it gets wrong.
+struct Slip;
+
+impl StageKind for Slip {
+    const NAME: &'static str = "staircase-outcomes";
+    const VERSION: u32 = 1;
+    type Parameters = Value;
+}
+
+impl Concatenated for Slip {
+    fn compute(
+        parameters: &Value,
+        units: Range<u64>,
+        context: &Context,
+    ) -> Result<Vec<u8>, ShardError> {
+        let key = StageKey::of::<Self>(parameters);
+        let mut outcomes = census::catalog().kind(&key)?.compute(&key, units, context)?;
+        outcomes[0] ^= 1;
+        Ok(outcomes)
+    }
+
+    fn validate(_: &Value, _: Range<u64>, _: &[u8]) -> Result<(), Malformed> {
+        Ok(())
+    }
+}
+
+impl Census for Slip {
+    fn name(&self) -> &'static str {
+        "slip"
+    }
+
+    fn sweep(&self, _: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
+        Err(BadParameters("only workers slip".into()))
+    }
+
+    fn kinds(&self) -> Vec<Kind> {
+        let real = census::catalog();
+        let kind = |solver| real.kind(&StageKey::from_text(format!("{solver}/{{}}"))).unwrap();
+        let mut kinds: Vec<_> = real.solver_versions().into_iter().map(kind).collect();
+        *kinds.iter_mut().find(|kind| kind.name == Self::NAME).unwrap() =
+            Kind::concatenated::<Self>();
+        kinds
+    }
+
+    fn self_test(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+async fn staircase(
+    workers: &[(&str, bool)],
+    check: f64,
+) -> (Vec<gamesweep_proto::v1::Row>, Vec<String>) {
+    let (mut cluster, mut running) = (Cluster::new(census::catalog()).await, Vec::new());
+    for &(name, slips) in workers {
+        let catalog = if slips { Catalog::new(vec![Box::new(Slip)]) } else { census::catalog() };
+        running.push(cluster.worker_with(name, catalog, 1 << 30).await);
+    }
+    let id = cluster.submit("staircase", json!({"game": "dawson", "to": 13}), check).await;
+    (cluster.rows(&id).await, cluster.quarantined().await)
+}
+
+#[tokio::test]
+async fn a_plausible_liar_is_caught_and_the_staircase_is_right() {
+    let (right, _) = staircase(&[("honest", false)], 0.0).await;
+    let (unchecked, _) = staircase(&[("liar", true)], 0.0).await;
+    assert_ne!(unchecked, right, "nothing but a check finds this lie");
+    // Who is given the first layer is chance, and the liar may only ever be given rows.
+    loop {
+        let (checked, quarantined) =
+            staircase(&[("liar", true), ("a", false), ("b", false)], 1.0).await;
+        assert_eq!(checked, right);
+        if !quarantined.is_empty() {
+            return assert_eq!(quarantined, ["liar@lab"]);
+        }
+    }
+}
+
+/// A finished sweep whose list is the work of a liar, who has left.
+async fn deceived(toy: &Toy) -> (Cluster, String) {
+    let mut cluster = Cluster::with_toys().await;
+    let liar = cluster.worker::<LIAR>("liar").await;
+    let id = cluster.submit_toy(toy, 0.0).await;
+    assert!(!cluster.is_right(&id, toy).await);
+    liar.leave().await;
+    (cluster, id)
+}
+
+/// The same store, with the lists finished and the sums still to do.
+async fn without_sums(cluster: Cluster) -> Cluster {
+    for entry in std::fs::read_dir(cluster.store.path().join("stages")).unwrap() {
+        let path = entry.unwrap().path();
+        if String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains("toy-sum") {
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+    cluster.restart().await
+}
+
+/// Has the liar meet two honest workers on a sweep that is checked.
+async fn expose(cluster: &mut Cluster) {
+    let liar = cluster.worker::<LIAR>("liar").await;
+    cluster.submit_toy(&Toy { units: 300, microseconds: 1000, ..Toy::default() }, 1.0).await;
+    assert!(liar.refusal().await.contains("quarantined"));
+}
+
+#[tokio::test]
+async fn a_conviction_drops_earlier_work_and_lasts() {
+    let toy = Toy { units: 100, ..Toy::default() };
+    let (mut cluster, id) = deceived(&toy).await;
+    let _honest = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    expose(&mut cluster).await;
+    cluster.until(|status| status.workers.iter().any(|it| it.state == "quarantined")).await;
+    assert!(cluster.is_right(&id, &toy).await);
+    let sweep = cluster.until_state(&id, SweepState::Finished).await;
+    assert!(sweep.contributors.iter().all(|contributor| contributor.worker != "liar@lab"));
+
+    let cluster = cluster.restart().await;
+    let again = cluster.start_worker("liar", toy::catalog::<HONEST>(), 1 << 30);
+    assert!(again.refusal().await.contains("quarantined"));
+}
+
+#[tokio::test]
+async fn honest_work_derived_from_a_lie_is_dropped_with_the_caches_that_hold_it() {
+    let toy = Toy { units: 100, ..Toy::default() };
+    let (cluster, id) = deceived(&toy).await;
+    let mut cluster = without_sums(cluster).await;
+    let _honest = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    assert!(!cluster.is_right(&id, &toy).await);
+
+    let request = VerifyRequest { sweep: id.clone(), recompute: 1.0 };
+    let problems = cluster.client.verify(request).await.unwrap().into_inner().problems;
+    assert!(problems.iter().any(|it| it.contains("liar@lab is quarantined")), "{problems:?}");
+    assert!(cluster.is_right(&id, &toy).await);
+    assert_eq!(cluster.quarantined().await, ["liar@lab"]);
+}
+
+#[tokio::test]
+async fn work_that_took_a_liars_hint_is_dropped() {
+    let mut cluster = Cluster::with_toys().await;
+    let long = Toy { units: 3000, hinted: true, ..Toy::default() };
+    let short = Toy { units: 50, hinted: true, ..Toy::default() };
+    let honest = cluster.worker::<HONEST>("a").await;
+    let (long_id, short_id) =
+        (cluster.submit_toy(&long, 0.0).await, cluster.submit_toy(&short, 0.0).await);
+    assert!(cluster.is_right(&long_id, &long).await && cluster.is_right(&short_id, &short).await);
+    honest.leave().await;
+    let mut cluster = without_sums(cluster).await;
+    // The paused sweep keeps the topic's hints alive.
+    let pause = SteerRequest { sweep: short_id.clone(), steering: Steering::Pause.into() };
+    cluster.client.steer(pause).await.unwrap();
+    let liar = cluster.worker::<LIAR>("liar").await;
+    cluster.until_state(&long_id, SweepState::Finished).await;
+    liar.leave().await;
+    let _honest = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    cluster.submit_toy(&short, 0.0).await;
+    assert!(!cluster.is_right(&short_id, &short).await, "the hint misleads honest workers");
+
+    expose(&mut cluster).await;
+    cluster.until(|status| status.workers.iter().any(|it| it.state == "quarantined")).await;
+    assert!(cluster.is_right(&short_id, &short).await && cluster.is_right(&long_id, &long).await);
+}
+
+#[tokio::test]
+async fn with_no_majority_nobody_is_quarantined_and_a_third_worker_settles_it() {
+    let (mut cluster, toy) = (Cluster::with_toys().await, Toy { units: 20, ..Toy::default() });
+    let _two = [cluster.worker::<HONEST>("a").await, cluster.worker::<LIAR>("liar").await];
+    let id = cluster.submit_toy(&toy, 1.0).await;
+    let stopped = cluster.until_state(&id, SweepState::Failed).await;
+    assert!(stopped.problems[0].contains("no majority among a@lab, liar@lab"), "{stopped:?}");
+    assert!(cluster.quarantined().await.is_empty());
+
+    let _third = cluster.worker::<HONEST>("b").await;
+    assert!(cluster.is_right(&id, &toy).await);
+    assert_eq!(cluster.until_state(&id, SweepState::Finished).await.checked, 1.0);
+    assert_eq!(cluster.quarantined().await, ["liar@lab"]);
+}
+
+#[tokio::test]
+async fn an_import_that_disagrees_is_reported_and_overwrites_nothing() {
+    let toy = Toy { units: 30, ..Toy::default() };
+    let (mut wrong, id) = deceived(&toy).await;
+    let mut chunks = wrong.client.export(ExportRequest::default()).await.unwrap().into_inner();
+    let mut export = Vec::new();
+    while let Some(chunk) = chunks.message().await.unwrap() {
+        export.push(chunk);
+    }
+    let mut cluster = Cluster::with_toys().await;
+    let _worker = cluster.worker::<HONEST>("a").await;
+    cluster.submit_toy(&toy, 0.0).await;
+    assert!(cluster.is_right(&id, &toy).await);
+    let reply = cluster.client.import(tokio_stream::iter(export)).await.unwrap().into_inner();
+    assert_eq!(reply.added_stages, 0);
+    assert!(reply.disagreements.iter().any(|it| it.contains("the list") && it.contains("differs")));
+    assert!(cluster.is_right(&id, &toy).await);
+}

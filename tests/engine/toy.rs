@@ -1,0 +1,156 @@
+//! A census that the engine has never heard of: a list of residues, and then their sum.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use gamesweep_shared::census::{
+    BadParameters, Catalog, Census, Concatenated, Context, Folded, Kind, Malformed, Outputs, Plan,
+    ReadError, RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub const HONEST: u8 = 0;
+pub const LIAR: u8 = 1;
+pub const BROKEN: u8 = 2;
+/// Never finishes a shard, and shows no progress.
+pub const STUCK: u8 = 3;
+/// Computes even the unit at which the others panic.
+pub const UNDAUNTED: u8 = 4;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Toy {
+    pub units: u64,
+    pub microseconds: u64,
+    pub panics_at: Option<u64>,
+    pub memory: u64,
+    /// Whether the sum has a topic.
+    pub hinted: bool,
+}
+
+pub fn residue(unit: u64) -> u8 {
+    (unit * unit % 251) as u8
+}
+
+pub fn catalog<const CHARACTER: u8>() -> Catalog {
+    Catalog::new(vec![Box::new(Toys::<CHARACTER>)])
+}
+
+struct Toys<const CHARACTER: u8>;
+struct List<const CHARACTER: u8>;
+struct Sum<const CHARACTER: u8>;
+
+impl<const CHARACTER: u8> Census for Toys<CHARACTER> {
+    fn name(&self) -> &'static str {
+        "toy"
+    }
+
+    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
+        Ok(Box::new(read_parameters::<Toy>(parameters)?))
+    }
+
+    fn kinds(&self) -> Vec<Kind> {
+        vec![Kind::concatenated::<List<CHARACTER>>(), Kind::folded::<Sum<CHARACTER>>()]
+    }
+
+    fn self_test(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl<const CHARACTER: u8> StageKind for List<CHARACTER> {
+    const NAME: &'static str = "toy-list";
+    const VERSION: u32 = 1;
+    type Parameters = Toy;
+}
+
+impl<const CHARACTER: u8> Concatenated for List<CHARACTER> {
+    fn compute(toy: &Toy, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+        let _memory = context.budget.reserve(toy.memory)?;
+        while CHARACTER == STUCK {
+            context.budget.advance(0)?;
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        if CHARACTER == BROKEN {
+            return Err(ShardError::Failed("this worker is broken".into()));
+        }
+        let compute = |unit| {
+            context.budget.advance(1)?;
+            assert!(toy.panics_at != Some(unit) || CHARACTER == UNDAUNTED, "the toy's bad unit");
+            if toy.microseconds > 0 {
+                std::thread::sleep(Duration::from_micros(toy.microseconds));
+            }
+            Ok(residue(unit) ^ u8::from(CHARACTER == LIAR))
+        };
+        units.map(compute).collect()
+    }
+
+    fn validate(_: &Toy, units: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+        let is_whole = bytes.len() as u64 == units.end - units.start;
+        is_whole.then_some(()).ok_or(Malformed("not one byte for each unit".into()))
+    }
+}
+
+impl<const CHARACTER: u8> StageKind for Sum<CHARACTER> {
+    const NAME: &'static str = "toy-sum";
+    const VERSION: u32 = 1;
+    type Parameters = Toy;
+}
+
+impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {
+    type Partial = u64;
+
+    fn compute(_: &Toy, units: Range<u64>, context: &Context) -> Result<u64, ShardError> {
+        // Cached by a name that does not change when the list is computed again.
+        let list = context.input(0)?;
+        let edition = list.len().to_string();
+        let list = context.caches.share("list", &edition, context.budget, || Ok(list.to_vec()))?;
+        // The sum trusts the first hint on its topic for a zero.
+        context.hints.give(vec![u8::from(CHARACTER == LIAR)]);
+        let zero = context.hints.take(&mut 0).map_or(0, |hint| hint[0]);
+        Ok(units.map(|unit| u64::from(list[unit as usize]) + u64::from(zero)).sum())
+    }
+
+    fn validate(_: &Toy, _: Range<u64>, _: &u64) -> Result<(), Malformed> {
+        Ok(())
+    }
+
+    fn fold(total: &mut u64, partial: u64) {
+        *total = total.wrapping_add(partial);
+    }
+}
+
+impl Sweep for Toy {
+    fn parameters(&self) -> Value {
+        serde_json::to_value(self).unwrap()
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        vec!["toy".into(), self.units.to_string()]
+    }
+
+    fn tables(&self) -> &'static [Table] {
+        &[Table { name: "sums", columns: &["sum"], on_request: false }]
+    }
+
+    fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
+        let list = Stage::new::<List<HONEST>>(self, "the list".into(), self.units);
+        let sum = Stage {
+            inputs: vec![list.key.clone()],
+            topic: self.hinted.then(|| "zero".into()),
+            ..Stage::new::<Sum<HONEST>>(self, "the sum".into(), self.units)
+        };
+        plan.want(list, 1.0);
+        plan.want(sum, 1.0);
+        Ok(())
+    }
+
+    fn rows(&self, _: &str, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+        outputs.folded::<Sum<HONEST>>(self)?.map_or(Ok(()), |sum| sink(vec![sum.into()]))
+    }
+
+    fn smaller(&self) -> &'static str {
+        "a smaller toy"
+    }
+}
