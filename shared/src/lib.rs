@@ -7,3 +7,5 @@ pub mod budget;
 pub mod census;
 pub mod cram;
 pub mod octal;
+pub mod semigroup;
+pub mod sylver;
