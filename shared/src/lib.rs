@@ -5,7 +5,10 @@
 pub mod budget;
 #[doc(hidden)]
 pub mod census;
+mod claim;
 pub mod cram;
 pub mod octal;
+pub mod partizan;
 pub mod semigroup;
+pub mod sums;
 pub mod sylver;
