@@ -114,7 +114,7 @@ impl Scheduler {
             // Shards shrink toward the end, so that all threads finish together.
             let threads: u64 = self.workers.values().map(|w| u64::from(w.profile.threads)).sum();
             let share = stage.fresh.iter().map(length).sum::<u64>() / (2 * threads);
-            let worth_storing = pace.units_in(self.policy.shard_time / 40);
+            let worth_storing = pace.units_in(self.policy.shard_time / 40).max(grain);
             let most = pace.units.saturating_mul(GROWTH).max(grain);
             pace.units_in(self.policy.shard_time).min(share.max(worth_storing)).min(most).max(1)
         });
