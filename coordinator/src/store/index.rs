@@ -3,10 +3,11 @@
 //! A key is a stage's fingerprint, a tag, and a suffix. The ledger is the truth. The intervals and
 //! tallies sum it up, and change in the same batch, so that a restart need not read it.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::path::PathBuf;
 
+use gamesweep_shared::census::{decode, encode};
 use rangemap::RangeSet;
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +28,20 @@ const INLINE_BYTES: usize = VALUE_LIMIT - 1400;
 const DELETIONS_AT_ONCE: usize = 500;
 /// Below this, an index is not worth replacing.
 const SMALL_INDEX_BYTES: u64 = 4 << 20;
+/// sled's memory and its time to start grow with its keys. So after this many records of a stage,
+/// those that follow one another without a gap move into a file.
+const RECORDS_PER_BUNDLE: usize = 4096;
+const SMALLEST_BUNDLE: usize = 256;
+
+type Shard = (Record, Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
     Inline(Record, Vec<u8>),
     /// The partial is a file of its own.
     Filed(Record),
+    /// A file of consecutive shards, by its digest. It stands or falls as one.
+    Bundle(Digest),
 }
 
 /// What the index holds of one stage, but for the ledger.
@@ -48,6 +57,8 @@ pub struct Index {
     database: Database,
     /// Stages whose entries are being deleted, a few at a time.
     refuse: VecDeque<Fingerprint>,
+    /// The records of each stage since it was last bundled.
+    loose: BTreeMap<Fingerprint, usize>,
 }
 
 fn key(stage: Fingerprint, tag: u8, suffix: &[u8]) -> Vec<u8> {
@@ -69,10 +80,40 @@ fn tagged(stage: Fingerprint, tag: u8) -> Range<Vec<u8>> {
 impl Index {
     pub fn open(folder: &Folder) -> Result<Self, StoreError> {
         let database = Database::open(folder)?;
-        Ok(Self { folder: folder.clone(), database, refuse: VecDeque::new() })
+        Ok(Self {
+            folder: folder.clone(),
+            database,
+            refuse: VecDeque::new(),
+            loose: BTreeMap::new(),
+        })
     }
 
     pub fn commit(&mut self) -> Result<(), StoreError> {
+        self.database.commit()?;
+        let due = self.loose.extract_if(.., |_, records| *records >= RECORDS_PER_BUNDLE);
+        due.collect::<Vec<_>>().into_iter().try_for_each(|(stage, _)| self.bundle(stage))
+    }
+
+    fn bundle(&mut self, stage: Fingerprint) -> Result<(), StoreError> {
+        let mut runs: Vec<Vec<Shard>> = Vec::new();
+        for item in self.database.scan(tagged(stage, RECORD)) {
+            let Some(Entry::Inline(record, partial)) = item?.read() else { continue };
+            let follows = |run: &&mut Vec<Shard>| {
+                run.last().is_some_and(|(last, _)| last.units.end == record.units.start)
+            };
+            match runs.last_mut().filter(follows) {
+                Some(run) => run.push((record, partial)),
+                None => runs.push(vec![(record, partial)]),
+            }
+        }
+        for run in runs.iter().filter(|run| run.len() >= SMALLEST_BUNDLE) {
+            let bytes = encode(run);
+            let digest = Digest::of(&bytes);
+            self.write_file(stage, digest, &bytes)?;
+            let key = |(record, _): &Shard| unit_key(stage, RECORD, record.units.start);
+            run[1..].iter().for_each(|shard| self.database.delete(&key(shard)));
+            self.database.put(key(&run[0]), &Entry::Bundle(digest));
+        }
         self.database.commit()
     }
 
@@ -120,17 +161,36 @@ impl Index {
         if partial.len() <= INLINE_BYTES {
             return Ok(Entry::Inline(record, partial));
         }
+        self.write_file(stage, record.digest, &partial)?;
+        Ok(Entry::Filed(record))
+    }
+
+    fn write_file(
+        &self,
+        stage: Fingerprint,
+        digest: Digest,
+        bytes: &[u8],
+    ) -> Result<(), StoreError> {
         let partials = self.partials(stage);
         if !partials.exists() {
             std::fs::create_dir(&partials).writing(&partials)?;
             sync_parent(&partials)?;
         }
-        self.folder.write(&partials.join(record.digest.to_string()), &partial)?;
-        Ok(Entry::Filed(record))
+        self.folder.write(&partials.join(digest.to_string()), bytes)
+    }
+
+    /// `None` if it is gone or damaged.
+    fn read_file(&self, stage: Fingerprint, digest: Digest) -> Result<Option<Vec<u8>>, StoreError> {
+        let path = self.partials(stage).join(digest.to_string());
+        match std::fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(bytes.reading(&path)?).filter(|bytes| Digest::of(bytes) == digest)),
+        }
     }
 
     pub fn keep(&mut self, stage: Fingerprint, progress: &mut Progress, entry: &Entry) {
-        let (Entry::Inline(record, _) | Entry::Filed(record)) = entry;
+        let (Entry::Inline(record, _) | Entry::Filed(record)) = entry else { return };
+        *self.loose.entry(stage).or_default() += 1;
         let units = record.units.clone();
         let overlaps = |other: &Range<u64>| other.start < units.end && units.start < other.end;
         for opinion in progress.opinions.extract_if(.., |opinion| overlaps(&opinion.units)) {
@@ -155,24 +215,19 @@ impl Index {
         self.database.put(key(stage, TALLY, author.0.as_bytes()), &(author, tally));
     }
 
-    /// `None` if the record or its partial is damaged.
-    fn read(
-        &self,
-        stage: Fingerprint,
-        item: &Item,
-    ) -> Result<Option<(Record, Vec<u8>)>, StoreError> {
-        let (record, partial) = match item.read() {
-            None => return Ok(None),
-            Some(Entry::Inline(record, partial)) => (record, partial),
+    /// Empty if the item or its file is damaged.
+    fn read(&self, stage: Fingerprint, item: &Item) -> Result<Vec<Shard>, StoreError> {
+        Ok(match item.read() {
+            None => Vec::new(),
+            Some(Entry::Inline(record, partial)) => vec![(record, partial)],
             Some(Entry::Filed(record)) => {
-                let path = self.partials(stage).join(record.digest.to_string());
-                match std::fs::read(&path) {
-                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-                    partial => (record, partial.reading(&path)?),
-                }
+                Vec::from_iter(self.read_file(stage, record.digest)?.map(|bytes| (record, bytes)))
             }
-        };
-        Ok((Digest::of(&partial) == record.digest).then_some((record, partial)))
+            Some(Entry::Bundle(digest)) => {
+                let bytes = self.read_file(stage, digest)?;
+                bytes.and_then(|bytes| decode(&bytes).ok()).unwrap_or_default()
+            }
+        })
     }
 
     /// Gives the sound records in order, with their partials, and returns the keys of the others:
@@ -186,16 +241,20 @@ impl Index {
         let (mut unsound, mut covered) = (Vec::new(), 0);
         for item in self.database.scan(tagged(stage, RECORD)) {
             let item = item?;
-            match self.read(stage, &item)? {
-                Some((record, partial))
-                    if record.units.start >= covered
-                        && !record.units.is_empty()
-                        && record.is_trusted(convicts) =>
-                {
-                    covered = record.units.end;
-                    visit(&record, &partial)?;
+            let shards = self.read(stage, &item)?;
+            let end = shards.iter().try_fold(covered, |covered, (record, partial)| {
+                let is_sound = record.units.start >= covered
+                    && !record.units.is_empty()
+                    && record.digest == Digest::of(partial)
+                    && record.is_trusted(convicts);
+                is_sound.then_some(record.units.end)
+            });
+            match end.filter(|_| !shards.is_empty()) {
+                Some(end) => {
+                    covered = end;
+                    shards.iter().try_for_each(|(record, partial)| visit(record, partial))?;
                 }
-                _ => unsound.push(item.key.to_vec()),
+                None => unsound.push(item.key.to_vec()),
             }
         }
         Ok(unsound)
@@ -245,6 +304,7 @@ impl Index {
 
     /// Marks a stage's entries for [`Self::delete_some`].
     pub fn discard(&mut self, stage: Fingerprint) {
+        self.loose.remove(&stage);
         self.refuse.push_back(stage);
     }
 
@@ -278,3 +338,6 @@ impl Index {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests;
