@@ -4,10 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rustix::process::Signal;
-
-use crate::lab::{BINARY, Lab, wait_until};
-use crate::logs::{DEBUG_LOGS, acknowledged};
+use crate::formats::fixture;
+use crate::lab::{BINARY, Lab};
 
 const SWEEP: &str = "run staircase dawson --to 9 --label nine --table steps --table classes";
 
@@ -72,16 +70,14 @@ fn a_damaged_blob_never_reaches_a_later_stage() {
 
 #[test]
 fn flipped_bytes_in_an_unfinished_store_give_the_right_tables() {
-    let sweep = "run staircase dawson --to 14 --positions 5 --table steps --table classes";
+    // The sample was killed in the middle of this sweep.
+    let sweep =
+        "run staircase dawson --to 20 --positions 4 --tests 3 --table steps --table classes";
     let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(2));
     let right = lab.ok(&format!("{sweep} --store calm"));
-    let mut run = lab.spawn(&format!("{sweep} --store killed {DEBUG_LOGS}"));
-    wait_until("most is done", || acknowledged(&run.stderr()).len() >= 28 || run.has_ended());
-    run.signal(Signal::KILL);
-    run.finish();
     let trials = std::env::var("GAMESWEEP_FLIPS").map_or(1, |text| text.parse().unwrap());
     for part in ["index/db", "index/db", "index/db", "index", "sweeps", "identity"].repeat(trials) {
-        lab.copy(&lab.path("killed"), "gamesweep-store");
+        lab.copy(&fixture("store"), "gamesweep-store");
         let files = lab.files(&format!("gamesweep-store/{part}"));
         flip(&files[random.usize(..files.len())], &mut random);
         assert_eq!(recover(&lab, sweep), right, "{part}");

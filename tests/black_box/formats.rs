@@ -1,1 +1,65 @@
-//! Stores and exports of every released format.
+//! What each released format stored must open, whole. The samples in `tests/fixtures` never change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::lab::Lab;
+
+const TABLES: &str = "--table steps --table classes --table questions";
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+}
+
+fn recorded(name: &str) -> Value {
+    serde_json::from_slice(&fs::read(fixture(name)).unwrap()).unwrap()
+}
+
+fn assert_has_the_finished_sweep(lab: &Lab) {
+    let (now, then) = (lab.json(&format!("results finished {TABLES}")), recorded("results.json"));
+    for field in ["tables", "sweep", "command", "finished", "checked", "contributors", "digest"] {
+        assert_eq!(now[field], then[field], "{field}");
+    }
+    lab.ok("verify --recompute 1");
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole_and_resumes() {
+    let lab = Lab::new();
+    lab.copy(&fixture("store"), "gamesweep-store");
+    let (now, then) = (lab.json("status"), recorded("status.json"));
+    for table in ["stages", "contributors"] {
+        assert_eq!(now["tables"][table], then["tables"][table], "{table}");
+    }
+    assert_has_the_finished_sweep(&lab);
+    let command = then["tables"]["sweeps"][1]["command"].as_str().unwrap();
+    assert_eq!(lab.ok("resume killed"), Lab::new().ok(command.trim_start_matches("gamesweep ")));
+    lab.ok("verify");
+}
+
+#[test]
+fn an_export_of_format_1_imports_whole() {
+    let lab = Lab::new();
+    fs::copy(fixture("export"), lab.path("export")).unwrap();
+    lab.ok("import export");
+    assert_has_the_finished_sweep(&lab);
+}
+
+#[test]
+fn access_files_of_format_1_still_open_their_store() {
+    let lab = Lab::new();
+    lab.copy(&fixture("store"), "gamesweep-store");
+    // The store's own port may be taken here, so the old files are given the new address.
+    let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let _coordinator = lab.serve(&format!("--listen {free}"));
+    for name in ["access.json", "worker.json", "reader.json"] {
+        let mut access = recorded(&format!("store/{name}"));
+        access["addresses"] = Value::from([free.to_string()]);
+        fs::write(lab.path(name), access.to_string()).unwrap();
+    }
+    let _worker = lab.spawn("work --access worker.json");
+    lab.ok("submit staircase dawson --to 3 --label new --wait --access access.json");
+    assert_eq!(lab.json("results new --access reader.json")["finished"], true);
+}

@@ -8,11 +8,12 @@ use crate::lab::{Lab, Process, is_alive, wait_until};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
 
 /// Its later stages take several shards each.
-const SWEEP: &str = "run staircase dawson --to 24 --positions 4 --table steps --table classes";
+const SWEEP: &str =
+    "run staircase dawson --to 22 --positions 4 --tests 3 --table steps --table classes";
 
 /// Waits for a few more results, and a little longer.
 fn some_moment(run: &mut Process, random: &mut fastrand::Rng) {
-    let results = acknowledged(&run.stderr()).len() + random.usize(1..10);
+    let results = acknowledged(&run.stderr()).len() + random.usize(5..15);
     wait_until("results are in", || {
         acknowledged(&run.stderr()).len() >= results || run.has_ended()
     });

@@ -8,7 +8,8 @@ use rustix::process::Signal;
 use crate::lab::{Lab, Process};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
 
-const SWEEPS: [&str; 2] = ["staircase dawson --to 24 --positions 4", "staircase 0.3122 --to 10"];
+const SWEEPS: [&str; 2] =
+    ["staircase dawson --to 24 --positions 4 --tests 3", "staircase 0.3122 --to 10"];
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
