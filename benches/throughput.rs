@@ -18,6 +18,7 @@ use gamesweep_proto::access::Access;
 use gamesweep_proto::dial;
 use gamesweep_proto::v1::sweeps_client::SweepsClient;
 use gamesweep_proto::v1::{StatusRequest, SubmitRequest};
+use tokio::runtime::{Builder, Runtime};
 use toy::{HONEST, Toy};
 
 const WORKERS: u64 = 200;
@@ -116,12 +117,15 @@ async fn measure(shards: u64) {
     coordinator.wait().unwrap();
 }
 
-#[tokio::main]
-async fn main() {
+fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
+    // The workers share the machine with the coordinator, so their messages get one thread.
+    let light = || Builder::new_current_thread().enable_all().build().unwrap();
     match &arguments[..] {
-        [role, store] if role == "coordinate" => coordinate(Path::new(store)).await,
-        [shards] => measure(shards.parse().expect("the number of shards")).await,
-        _ => measure(1_000_000).await,
+        [role, store] if role == "coordinate" => {
+            Runtime::new().unwrap().block_on(coordinate(Path::new(store)));
+        }
+        [shards] => light().block_on(measure(shards.parse().expect("the number of shards"))),
+        _ => light().block_on(measure(1_000_000)),
     }
 }

@@ -125,6 +125,7 @@ impl Command {
 pub struct Store {
     /// The folder that keeps the results
     #[arg(long, global = true, value_name = "DIR", default_value = "gamesweep-store")]
+    #[arg(help_heading = "Store")]
     pub store: PathBuf,
 }
 
@@ -135,6 +136,7 @@ pub struct Target {
     pub store: Store,
     /// Reach a coordinator through its access file, instead of a store
     #[arg(long, global = true, value_name = "FILE", conflicts_with = "store")]
+    #[arg(help_heading = "Store")]
     pub access: Option<PathBuf>,
 }
 
@@ -142,13 +144,16 @@ pub struct Target {
 pub struct Network {
     /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
     #[arg(long, global = true, value_name = "ADDR")]
+    #[arg(help_heading = "Network")]
     pub listen: Option<Listen>,
     /// The name by which other machines reach this one [default: its host name]
     #[arg(long, global = true, value_name = "HOST")]
+    #[arg(help_heading = "Network")]
     pub advertise: Option<Listen>,
     /// How long a worker may be silent before its shards go to others
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=86400))]
+    #[arg(help_heading = "Network")]
     pub lease_timeout: u32,
 }
 
@@ -158,9 +163,11 @@ pub struct Question {
     pub census: CensusArguments,
     /// A name for the sweep, which other commands take in place of its id
     #[arg(long, global = true, value_parser = parse_name)]
+    #[arg(help_heading = "Sweep")]
     pub label: Option<String>,
     /// The share of shards to compute twice [default: 0.01, or what the sweep had]
     #[arg(long, global = true, value_name = "FRACTION", value_parser = parse_fraction)]
+    #[arg(help_heading = "Sweep")]
     pub check: Option<f64>,
 }
 
@@ -218,6 +225,7 @@ pub struct Submit {
     pub target: Target,
     /// Show progress, and print the tables instead of the id
     #[arg(long, global = true)]
+    #[arg(help_heading = "Sweep")]
     pub wait: bool,
     #[command(flatten)]
     pub output: OutputArguments,

@@ -26,12 +26,15 @@ pub struct LocalWorkerArguments {
     /// Worker processes to start here. One does best, since each holds its own tables
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=WORKER_LIMIT))]
+    #[arg(help_heading = "Local workers")]
     pub workers: Option<u32>,
     /// Threads for each [default: the cores, shared out]
     #[arg(long, global = true, value_name = "N", value_parser = parse_threads)]
+    #[arg(help_heading = "Local workers")]
     threads: Option<u32>,
     /// Memory for each, such as 8G [default: four fifths of what is free, shared out]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
+    #[arg(help_heading = "Local workers")]
     memory: Option<u64>,
 }
 
