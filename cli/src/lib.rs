@@ -6,7 +6,6 @@ mod arguments;
 mod censuses;
 mod commands;
 mod failure;
-#[allow(dead_code, reason = "no census takes a list yet")]
 mod list_file;
 mod local_workers;
 mod logging;

@@ -39,6 +39,11 @@ impl Board {
         })
     }
 
+    /// The same board with one more cell taken.
+    pub(crate) fn without(self, (row, column): (usize, usize)) -> Self {
+        Self { free: self.free & !(1 << (row * self.columns() + column)), ..self }
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows.into()
@@ -173,6 +178,14 @@ impl fmt::Display for Board {
 pub struct Sum(Vec<Board>);
 
 impl Sum {
+    /// One sum, or a sum of one board for each that a range such as `3x4..9` names.
+    pub fn range(text: &str) -> Result<Vec<Self>, ParseError> {
+        match text.contains('+') {
+            true => Ok(vec![text.parse()?]),
+            false => Ok(Board::range(text)?.into_iter().map(Self::from).collect()),
+        }
+    }
+
     /// The boards, in the order in which they were typed.
     pub fn boards(&self) -> &[Board] {
         &self.0

@@ -1,0 +1,80 @@
+//! Positions of Cram.
+
+use clap::Args;
+use gamesweep_shared::budget::Budget;
+use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
+
+use crate::failure::Failure;
+use crate::output::SmallTable;
+
+/// The value of a Cram board, grid or sum, with the winning moves drawn on it
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gamesweep solve cram 3x4+3x6
+  gamesweep solve cram '..#..|.....|#...#' --misere")]
+pub struct Position {
+    /// Rows by columns (3x4), a grid ('..#|...': . is free, # is taken), or a sum (3x4+3x5)
+    #[arg(required = true)]
+    position: Vec<String>,
+    /// Whoever makes the last move loses
+    #[arg(long)]
+    misere: bool,
+}
+
+impl Position {
+    pub fn solve(self, budget: &Budget, tables: &mut Vec<SmallTable>) -> Result<(), Failure> {
+        let sum: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
+        let play = if self.misere { Play::Misere } else { Play::Normal };
+        let Analysis { value, winning_moves, .. } = cram::analyse(&sum, play, budget)?;
+
+        let names: Vec<_> = winning_moves.iter().map(|it| name(it, &sum)).collect();
+        let outcome = if value == 0 { "P" } else { "N" };
+        let row =
+            vec![sum.to_string().into(), value.into(), outcome.into(), names.join(" ").into()];
+        let columns = ["position", "value", "outcome", "winning_moves"];
+        tables.push(SmallTable::new("positions", &columns, vec![row]));
+
+        let mut lines = Vec::new();
+        for moves in winning_moves.chunk_by(|one, other| one.board == other.board) {
+            let (number, board) = (moves[0].board as u64 + 1, sum.boards()[moves[0].board]);
+            let picture = draw(board, moves).into_iter();
+            lines.extend(picture.map(|(row, line)| vec![number.into(), row.into(), line.into()]));
+        }
+        tables.push(SmallTable::new("pictures", &["board", "row", "picture"], lines));
+        Ok(())
+    }
+}
+
+/// `r1c2-r1c3`, and `b2:r1c2-r1c3` on the second board of a sum.
+fn name(Move { board, cells, .. }: &Move, sum: &Sum) -> String {
+    let board = if sum.boards().len() > 1 { format!("b{}:", board + 1) } else { String::new() };
+    board + &cells.map(|(row, column)| format!("r{}c{}", row + 1, column + 1)).join("-")
+}
+
+/// The lines of a board on which each move joins its two cells, with the numbers of its rows.
+fn draw(board: Board, moves: &[Move]) -> Vec<(Option<u64>, String)> {
+    let mut lines = vec![vec![' '; 2 * board.columns() - 1]; 2 * board.rows() - 1];
+    for (row, line) in lines.iter_mut().step_by(2).enumerate() {
+        for (column, cell) in line.iter_mut().step_by(2).enumerate() {
+            *cell = if board.is_free(row, column) { '.' } else { '#' };
+        }
+    }
+    for &Move { cells: [(top, left), (bottom, right)], .. } in moves {
+        (lines[2 * top][2 * left], lines[2 * bottom][2 * right]) = ('o', 'o');
+        lines[top + bottom][left + right] = if top == bottom { '-' } else { '|' };
+    }
+    let numbered = (0..).zip(lines).map(|(index, line)| {
+        ((index % 2 == 0).then_some(index / 2 + 1), String::from_iter(line).trim_end().to_owned())
+    });
+    numbered.collect()
+}
+
+impl From<cram::Error> for Failure {
+    fn from(error: cram::Error) -> Self {
+        match error {
+            cram::Error::Stopped(stop) => stop.into(),
+            error => Self::bad_input(error),
+        }
+    }
+}

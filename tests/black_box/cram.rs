@@ -1,0 +1,82 @@
+//! `run cram`, `run cram-sums`, `solve cram`, and lists in files.
+
+use std::fs;
+
+use rustix::process::Signal;
+
+use crate::lab::{Lab, rows, wait_until};
+
+#[test]
+fn sums_have_their_known_counts_on_any_workers() {
+    let known = rows(include_str!("../../shared/tests/data/cram_sums.csv"));
+    let sums: Vec<_> = known.iter().map(|row| &row["sum"][..]).collect();
+    let command = format!("run cram-sums {} --workers 2 --check 1 --format csv", sums.join(" "));
+    let computed = rows(&Lab::new().ok(&command));
+    assert_eq!(computed.len(), known.len());
+    for (known, computed) in known.iter().zip(&computed) {
+        known.iter().for_each(|(column, value)| assert_eq!(&computed[column], value, "{known:?}"));
+    }
+}
+
+#[test]
+fn a_hard_board_survives_a_kill_through_its_hints() {
+    let (lab, command) =
+        (Lab::new(), "run cram 5x8 --workers 2 --threads 1 --check 0 --format csv");
+    let mut first = lab.spawn(&command.replace("5x8", "5x8 5x13"));
+    let is_hint = |path: &std::path::PathBuf| path.metadata().is_ok_and(|file| file.len() > 1000);
+    wait_until("a hint is stored", || {
+        lab.path("gamesweep-store/hints").exists()
+            && lab.files("gamesweep-store/hints").iter().any(is_hint)
+    });
+    first.signal(Signal::KILL);
+    first.finish();
+    assert_eq!(lab.ok(command), "board,value\n5x8,1\n");
+}
+
+#[test]
+fn every_spelling_and_a_saved_column_give_the_same_table() {
+    let lab = Lab::new();
+    let clean = lab.ok("run cram 3x4 3x5 3x6 ..#|... #..|... --format csv");
+    assert_eq!(clean, "board,value\n3x4,1\n3x5,1\n3x6,4\n..#|...,2\n#..|...,2\n");
+    for boards in ["3X4 3×5 \"3 x 6\"", "3x4..6", "....|....|.... 3x5..6"] {
+        assert_eq!(lab.ok(&format!("run cram {boards} ..#|... #..|... --format csv")), clean);
+    }
+    let saved = "\u{feff}Board\r\n\"3×4\"\r\n\r\n# more\r\n3x5..6\r\n..#|...\r\n#..|...\r\n";
+    let saved: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(lab.path("boards.csv"), saved).unwrap();
+    assert_eq!(lab.ok("run cram --from boards.csv --format csv"), clean);
+    let pairs = lab.ok("run cram-sums --from boards.csv --components 2 --format csv");
+    assert_eq!(rows(&pairs).len(), 15);
+}
+
+#[test]
+fn bad_boards_are_refused_with_the_reason() {
+    let lab = Lab::new();
+    for command in ["run cram", "run cram-sums", "solve cram"] {
+        lab.fails(&format!("{command} 0x4"), 2, "at least one row and one column");
+        lab.fails(&format!("{command} ...|.."), 2, "ragged");
+        lab.fails(&format!("{command} 12x13"), 2, "156 cells, and the limit is 128");
+    }
+    fs::write(lab.path("boards.txt"), "3x4\n\n3y5\n").unwrap();
+    lab.fails("run cram --from boards.txt", 2, "boards.txt: line 3: \"3y5\"");
+    lab.fails("run cram --from absent.txt", 2, "absent.txt: cannot read");
+    lab.fails("solve cram 10x10+10x10+10x10 --misere", 2, "the limit is 256");
+    lab.fails("solve cram 5x7 --memory 1K", 3, "out of memory");
+}
+
+#[test]
+fn solve_names_and_draws_the_winning_moves() {
+    let lab = Lab::new();
+    assert_eq!(
+        lab.ok("solve cram 2x2+2x3 --format csv"),
+        "position,value,outcome,winning_moves\n2x2+2x3,1,N,b2:r1c1-r2c1 b2:r1c2-r2c2 b2:r1c3-r2c3\n"
+    );
+    assert_eq!(
+        lab.ok("solve cram ...|##. --format csv --table pictures"),
+        "board,row,picture\n1,1,. o-o\n1,,\n1,2,# # .\n"
+    );
+    assert_eq!(
+        lab.ok("solve cram 1x3 --misere --format csv"),
+        "position,value,outcome,winning_moves\n1x3,0,P,\n"
+    );
+}
