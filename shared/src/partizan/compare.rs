@@ -8,6 +8,9 @@ use super::values::{Options, deeper};
 use super::{Error, Side, Value, Values};
 use crate::claim::hash;
 
+/// A comparison of fewer steps is quicker made again than found in a table too large for the cache.
+const WORTH_KEEPING: u64 = 12;
+
 /// Who wins a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
@@ -96,9 +99,12 @@ impl Values {
         if let Some(entry) = self.comparisons.find(hash(key), |entry| entry >> 1 == key) {
             return Ok(entry & 1 == 1);
         }
+        let start = self.steps;
         let holds = deeper(|| self.search(low, high))?;
-        let entry = key << 1 | u64::from(holds);
-        self.claim.insert_unique(&mut self.comparisons, entry, |entry| hash(entry >> 1))?;
+        if self.steps - start > WORTH_KEEPING {
+            let entry = key << 1 | u64::from(holds);
+            self.claim.insert_unique(&mut self.comparisons, entry, |entry| hash(entry >> 1))?;
+        }
         Ok(holds)
     }
 
