@@ -1,0 +1,110 @@
+//! The `forms`, `domineering` and `recipes` censuses, and `solve` for partizan games.
+
+use std::fs;
+
+use rustix::process::Signal;
+
+use crate::lab::{Lab, rows, wait_until};
+use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
+
+#[test]
+fn the_known_summaries_of_forms() {
+    let lab = Lab::new();
+    for known in rows(include_str!("../../shared/tests/data/forms.csv")) {
+        let summary = rows(&lab.ok(&format!("run forms --pool {} --format csv", known["pool"])));
+        assert_eq!(summary[0].len(), 9);
+        assert!(summary[0].iter().all(|(column, cell)| known[column] == *cell), "{summary:?}");
+    }
+}
+
+#[test]
+fn day_three_resumes_after_a_kill() {
+    let sweep = "run forms --pool day3 --left 2 --right 1 --format csv";
+    let (lab, command) = (Lab::new(), format!("{sweep} --threads 1 {DEBUG_LOGS}"));
+    let mut run = lab.spawn(&command);
+    wait_until("a result is in", || !acknowledged(&run.stderr()).is_empty() || run.has_ended());
+    run.signal(Signal::KILL);
+    run.finish();
+    let resumed = lab.run(&command);
+    assert!(resumed.stderr.contains("resumed"), "{}", resumed.stderr);
+    assert_eq!(rows(&resumed.stdout)[0]["forms"], "1603437100");
+    assert_eq!(resumed.stdout, Lab::new().ok(&format!("{sweep} --workers 2 --threads 1")));
+    assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
+}
+
+#[test]
+fn a_sample_is_the_same_on_any_workers() {
+    let sweep = "run forms --pool day3 --left 5 --right 4 --sample 200000 --seed 7";
+    let one = Lab::new().ok(&format!("{sweep} --threads 1"));
+    assert_eq!(one, Lab::new().ok(&format!("{sweep} --workers 2 --threads 2 --check 1")));
+}
+
+#[test]
+fn a_pool_may_start_with_a_minus_or_come_from_a_file() {
+    let lab = Lab::new();
+    fs::write(lab.path("pool.csv"), "\u{feff}value\r\n−1\r\n\"{0,*|1}\"\r\n\r\n1 -1\r\n").unwrap();
+    let typed = lab.json("run forms --pool -1,0,1/2");
+    assert_eq!(typed["tables"]["summary"][0]["forms"], 64);
+    assert_eq!(lab.json("run forms --from pool.csv"), typed);
+    fs::write(lab.path("bad.csv"), "0\n1/3\n").unwrap();
+    lab.fails("run forms --from bad.csv", 2, "line 2");
+    lab.fails("run forms --pool day3", 2, "--sample");
+}
+
+#[test]
+fn people_get_short_values_and_programs_get_braces() {
+    let lab = Lab::new();
+    for command in ["run domineering 2×2", "solve domineering 2x2", "solve form ±1"] {
+        let table = lab.ok(command);
+        assert!(table.contains(" +-1 ") && !table.contains('{'), "{table}");
+        assert_eq!(rows(&lab.ok(&format!("{command} --format csv")))[0]["value"], "{1|-1}");
+    }
+}
+
+#[test]
+fn the_known_margins() {
+    let margins = Lab::new().ok("run domineering 3x4..5 --table margins --format csv");
+    assert_eq!(
+        rows(&margins),
+        rows(include_str!("../../shared/tests/data/domineering_margins.csv"))
+    );
+}
+
+#[test]
+fn a_board_past_the_memory_leaves_the_others_printed() {
+    let outcome = Lab::new().fails("run domineering 8x8 2x3 --memory 8M --format csv", 3, "memory");
+    assert_eq!(rows(&outcome.stdout)[0]["value"], "{2|-1/2}");
+}
+
+#[test]
+fn steps_show_each_reduction_with_its_comparison() {
+    assert_eq!(
+        Lab::new().ok("solve form {-1,0,*|1} --steps --table steps --format csv"),
+        "step,form,side,reduction,option,because,result\n\
+         1,\"{-1,0,*|1}\",Left,delete,-1,-1 < 0,\"{0,*|1}\"\n\
+         2,\"{0,*|1}\",Left,bypass,*,\"0 <= {0,*|1}\",{0|1}\n"
+    );
+}
+
+#[test]
+fn a_leading_minus_is_a_value_and_a_bad_value_is_pointed_at() {
+    let lab = Lab::new();
+    for (text, value, outcome) in
+        [("-1/2", "-1/2", "R"), ("-v", "^", "L"), ("-{1|0}", "{0|-1}", "N")]
+    {
+        let row = &rows(&lab.ok(&format!("solve form {text} --format csv")))[0];
+        assert_eq!([&row["value"], &row["outcome"]], [value, outcome]);
+    }
+    lab.fails("solve form {3|2|1}", 2, "at character 5");
+    lab.fails("solve form *1000000000", 2, "*1023");
+    lab.fails(&format!("solve form {}", "{".repeat(100_000)), 2, "1000 deep");
+}
+
+#[test]
+fn recipes_for_named_rulesets_and_larger_sums() {
+    let lab = Lab::new();
+    let rulesets = rows(&lab.ok("run recipes Held-Pass nim --heaps 4 --to 5 --format csv"));
+    let cells = |column| rulesets.iter().map(|row| &row[column][..]).collect::<Vec<_>>();
+    assert_eq!([cells("sums"), cells("missing")], [["126", "126"], ["", "surroundings"]]);
+    lab.fails("run recipes chess", 2, "top-entails");
+}
