@@ -37,7 +37,7 @@ fn a_hard_board_survives_a_kill_through_its_hints() {
 fn every_spelling_and_a_saved_column_give_the_same_table() {
     let lab = Lab::new();
     let clean = lab.ok("run cram 3x4 3x5 3x6 ..#|... #..|... --format csv");
-    assert_eq!(clean, "board,value\n3x4,1\n3x5,1\n3x6,4\n..#|...,2\n#..|...,2\n");
+    assert_eq!(clean, "board,value\n3x4,1\n3x5,1\n3x6,4\n..#|...,0\n#..|...,0\n");
     for boards in ["3X4 3×5 \"3 x 6\"", "3x4..6", "....|....|.... 3x5..6"] {
         assert_eq!(lab.ok(&format!("run cram {boards} ..#|... #..|... --format csv")), clean);
     }
@@ -68,8 +68,8 @@ fn bad_boards_are_refused_with_the_reason() {
 fn solve_names_and_draws_the_winning_moves() {
     let lab = Lab::new();
     assert_eq!(
-        lab.ok("solve cram 2x2+2x3 --format csv"),
-        "position,value,outcome,winning_moves\n2x2+2x3,1,N,b2:r1c1-r2c1 b2:r1c2-r2c2 b2:r1c3-r2c3\n"
+        lab.ok("solve cram 1x2+1x4 --format csv"),
+        "position,value,outcome,winning_moves\n1x2+1x4,3,N,b2:r1c1-r1c2 b2:r1c3-r1c4\n"
     );
     assert_eq!(
         lab.ok("solve cram ...|##. --format csv --table pictures"),
