@@ -314,7 +314,7 @@ pub struct Import {
     pub target: Target,
 }
 
-fn parse_name(text: &str) -> Result<String, String> {
+pub fn parse_name(text: &str) -> Result<String, String> {
     gamesweep_proto::check_name(text).map(|()| text.to_owned())
 }
 

@@ -26,11 +26,13 @@ pub enum Exit {
 pub struct Failure {
     pub exit: Exit,
     pub message: String,
+    /// The connection broke, so another try may do better.
+    pub is_lost: bool,
 }
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Display) -> Self {
-        Self { exit, message: message.to_string() }
+        Self { exit, message: message.to_string(), is_lost: false }
     }
 
     pub fn failed(message: impl Display) -> Self {
@@ -39,6 +41,13 @@ impl Failure {
 
     pub fn bad_input(message: impl Display) -> Self {
         Self::new(Exit::BadInput, message)
+    }
+
+    pub fn lost(status: &Status) -> Self {
+        Self {
+            is_lost: true,
+            ..Self::failed(format!("lost the coordinator: {}", status.message()))
+        }
     }
 
     /// A failed write to standard output.
@@ -54,9 +63,7 @@ impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         match status.code() {
             Code::InvalidArgument | Code::NotFound => Self::bad_input(status.message()),
-            Code::Unavailable | Code::Unknown | Code::Cancelled => {
-                Self::failed(format!("lost the coordinator: {}", status.message()))
-            }
+            Code::Unavailable | Code::Unknown | Code::Cancelled => Self::lost(&status),
             _ => Self::failed(status.message()),
         }
     }

@@ -49,7 +49,7 @@ pub fn main() -> ExitCode {
         runtime.shutdown_background();
         outcome
     });
-    let Err(Failure { exit, message }) = outcome else { return ExitCode::SUCCESS };
+    let Err(Failure { exit, message, .. }) = outcome else { return ExitCode::SUCCESS };
     if exit != Exit::ReaderGone {
         message.lines().for_each(|line| say!("gamesweep: {line}"));
     }

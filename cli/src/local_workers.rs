@@ -11,6 +11,7 @@ use tokio::process::Command;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
+use crate::arguments::parse_name;
 use crate::failure::Failure;
 use crate::logging::Logging;
 use crate::machine::{self, parse_memory, parse_threads};
@@ -21,7 +22,7 @@ const SHORT_LIFE: Duration = Duration::from_millis(250);
 const SHORT_LIVES: u32 = 30;
 const FAREWELL: Duration = Duration::from_secs(1);
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Default)]
 pub struct LocalWorkerArguments {
     /// Worker processes to start here. One does best, since each holds its own tables
     #[arg(long, global = true, value_name = "N")]
@@ -36,14 +37,18 @@ pub struct LocalWorkerArguments {
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     #[arg(help_heading = "Local workers")]
     memory: Option<u64>,
+    /// They answer for their results as NAME-1, NAME-2, ... [default: the host name]
+    #[arg(long, global = true, value_parser = parse_name)]
+    #[arg(help_heading = "Local workers")]
+    name: Option<String>,
 }
 
 impl LocalWorkerArguments {
-    pub fn count(self) -> u32 {
+    pub fn count(&self) -> u32 {
         self.workers.unwrap_or(1)
     }
 
-    pub fn require_some(self) -> Result<(), Failure> {
+    pub fn require_some(&self) -> Result<(), Failure> {
         let advice =
             "--workers 0 would wait for ever; start some, or let others join `run --listen`";
         if self.count() == 0 { Err(Failure::bad_input(advice)) } else { Ok(()) }
@@ -59,7 +64,7 @@ impl LocalWorkers {
     /// With no access, because the coordinator is another process, it starts none.
     pub fn start(
         access: Option<&Access>,
-        arguments: LocalWorkerArguments,
+        arguments: &LocalWorkerArguments,
         logging: Logging,
     ) -> Self {
         let mut workers = Self { supervisors: JoinSet::new(), stopping: watch::Sender::new(false) };
@@ -67,8 +72,9 @@ impl LocalWorkers {
         let threads = arguments.threads.unwrap_or((machine::cores() / count).max(1));
         let memory = arguments.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(count));
         for number in 1..=count {
-            // Named for this process, so that a later command gives a second opinion.
-            let name = format!("{}-{}-{number}", machine::host_name(), std::process::id());
+            // The same in every run, so that a conviction reaches the work of earlier ones.
+            let name =
+                format!("{}-{number}", arguments.name.clone().unwrap_or_else(machine::host_name));
             let mut flags = vec![format!("--name={name}"), format!("--threads={threads}")];
             flags.push(format!("--memory={}", memory.max(machine::LEAST_MEMORY)));
             flags.extend(logging.for_a_child());

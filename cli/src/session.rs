@@ -27,12 +27,19 @@ pub struct Line {
     access: Access,
     /// Set if the coordinator is this process: what its workers need.
     pub own: Option<Access>,
+    /// The coordinator is another command's, which will end and not come back.
+    pub is_borrowed: bool,
 }
 
 impl Line {
     async fn dial(access: Access, own: Option<Access>) -> Result<Self, Failure> {
         let client = SweepsClient::new(dial::connect(&access).await?);
-        Ok(Self { client: client.max_decoding_message_size(REPLY_LIMIT), access, own })
+        Ok(Self {
+            client: client.max_decoding_message_size(REPLY_LIMIT),
+            access,
+            own,
+            is_borrowed: false,
+        })
     }
 
     pub async fn dial_again(&mut self) -> Result<(), Failure> {
@@ -75,19 +82,36 @@ impl Session {
         // The holder may be on its way out, and then the store is free on the next try.
         let mut tries = 20;
         loop {
-            let address = match Coordinator::start(settings.clone(), catalog()).await {
-                Err(CoordinatorError::Store(StoreError::Held { holder: Some(it), .. })) => {
-                    it.address
-                }
+            let holder = match Coordinator::start(settings.clone(), catalog()).await {
+                Err(CoordinatorError::Store(StoreError::Held { holder: Some(it), .. })) => it,
                 outcome => return Self::of(outcome?).await,
             };
-            let access = Identity::read(&settings.store)?.access(Role::Owner, vec![address]);
+            let access = Identity::read(&settings.store)?.access(Role::Owner, vec![holder.address]);
             let started = std::time::Instant::now();
             match Line::dial(access, None).await {
                 Err(_) if tries > 0 && started.elapsed() < Duration::from_secs(1) => tries -= 1,
-                outcome => return Ok(Self { line: outcome?, coordinator: None }),
+                outcome => {
+                    let line = Line { is_borrowed: !holder.lasting, ..outcome? };
+                    return Ok(Self { line, coordinator: None });
+                }
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    /// Does the work, and if the `run` that held the store ends meanwhile, does it again in its place.
+    pub async fn persist(
+        target: &Target,
+        settings: Settings,
+        work: impl AsyncFn(&mut Line) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        loop {
+            let session = Self::reach(target, settings.clone()).await?;
+            let is_borrowed = session.line.is_borrowed;
+            match session.with(&work).await {
+                Err(failure) if is_borrowed && failure.is_lost => {}
+                outcome => return outcome,
+            }
         }
     }
 

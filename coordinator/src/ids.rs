@@ -124,6 +124,10 @@ impl Author {
     pub fn new(name: &str, machine: &str) -> Self {
         Self(format!("{name}@{machine}").into())
     }
+
+    pub fn machine(&self) -> &str {
+        self.0.rsplit_once('@').map_or("", |(_, machine)| machine)
+    }
 }
 
 impl fmt::Display for Author {

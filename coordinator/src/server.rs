@@ -80,6 +80,7 @@ impl Coordinator {
             process: std::process::id(),
             address: local_address.clone(),
             brief: settings.purpose == Purpose::Brief,
+            lasting: settings.purpose == Purpose::Serve,
         })?;
 
         let (opening, its_catalog) = (folder.clone(), catalog.clone());

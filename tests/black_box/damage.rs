@@ -128,3 +128,38 @@ fn writes_that_fail_stop_the_sweep_and_it_resumes_whole() {
         lab.ok("verify");
     }
 }
+
+#[test]
+fn rebuilding_for_a_damaged_identity_keeps_a_sound_index() {
+    let lab = Lab::new();
+    lab.copy(&fixture("store"), "gamesweep-store");
+    let before = lab.ok("status");
+    flip(&lab.path("gamesweep-store/identity"), &mut fastrand::Rng::with_seed(4));
+    lab.fails("status", 1, "gamesweep rebuild");
+    lab.ok("rebuild");
+    assert_eq!(lab.ok("status"), before);
+}
+
+#[test]
+fn removing_one_sweep_spares_another_whose_record_is_damaged() {
+    let lab = Lab::new();
+    lab.ok(SWEEP);
+    let (stages, record) =
+        (lab.files("gamesweep-store/stages"), lab.files("gamesweep-store/sweeps"));
+    lab.ok("run staircase kayles --to 3 --label other");
+    flip(&record[0], &mut fastrand::Rng::with_seed(5));
+    lab.ok("remove other");
+    assert_eq!(lab.files("gamesweep-store/stages"), stages);
+}
+
+#[test]
+fn verify_reports_a_lost_stage_that_others_were_computed_from() {
+    let lab = Lab::new();
+    lab.ok(SWEEP);
+    for path in lab.files("gamesweep-store/stages") {
+        if String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("outcomes at heap 3") {
+            fs::remove_file(path).unwrap();
+        }
+    }
+    lab.fails("verify", 1, "is gone");
+}

@@ -116,3 +116,14 @@ fn resume_finishes_all_that_is_not_cancelled() {
     assert_eq!(states, ["finished", "finished", "cancelled"]);
     assert_eq!(lab.ok("resume three"), Lab::new().ok("run staircase 0.07 --to 6"));
 }
+
+#[test]
+fn a_waiting_client_takes_over_from_a_run_that_ends() {
+    let lab = Lab::new();
+    let mut run = lab.spawn("run staircase dawson --to 3 --workers 0 --listen 127.0.0.1");
+    run.wait_for("started");
+    let client = lab.spawn("submit staircase kayles --to 6 --wait");
+    client.wait_for("started");
+    run.signal(Signal::INT);
+    assert_eq!(client.finish().stdout, Lab::new().ok("run staircase kayles --to 6"));
+}

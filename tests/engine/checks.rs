@@ -85,7 +85,7 @@ async fn a_plausible_liar_is_caught_and_the_staircase_is_right() {
             staircase(&[("liar", true), ("a", false), ("b", false)], 1.0).await;
         assert_eq!(checked, right);
         if !quarantined.is_empty() {
-            return assert_eq!(quarantined, ["liar@lab"]);
+            return assert_eq!(quarantined, ["liar@liar"]);
         }
     }
 }
@@ -101,7 +101,7 @@ async fn deceived(toy: &Toy) -> (Cluster, String) {
 }
 
 /// The same store, with the lists finished and the sums still to do.
-async fn without_sums(cluster: Cluster) -> Cluster {
+pub async fn without_sums(cluster: Cluster) -> Cluster {
     for entry in std::fs::read_dir(cluster.store.path().join("stages")).unwrap() {
         let path = entry.unwrap().path();
         if String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains("toy-sum") {
@@ -127,7 +127,7 @@ async fn a_conviction_drops_earlier_work_and_lasts() {
     cluster.until(|status| status.workers.iter().any(|it| it.state == "quarantined")).await;
     assert!(cluster.is_right(&id, &toy).await);
     let sweep = cluster.until_state(&id, SweepState::Finished).await;
-    assert!(sweep.contributors.iter().all(|contributor| contributor.worker != "liar@lab"));
+    assert!(sweep.contributors.iter().all(|contributor| contributor.worker != "liar@liar"));
 
     let cluster = cluster.restart().await;
     let again = cluster.start_worker("liar", toy::catalog::<HONEST>(), 1 << 30);
@@ -144,9 +144,9 @@ async fn honest_work_derived_from_a_lie_is_dropped_with_the_caches_that_hold_it(
 
     let request = VerifyRequest { sweep: id.clone(), recompute: 1.0 };
     let problems = cluster.client.verify(request).await.unwrap().into_inner().problems;
-    assert!(problems.iter().any(|it| it.contains("liar@lab is quarantined")), "{problems:?}");
+    assert!(problems.iter().any(|it| it.contains("liar@liar is quarantined")), "{problems:?}");
     assert!(cluster.is_right(&id, &toy).await);
-    assert_eq!(cluster.quarantined().await, ["liar@lab"]);
+    assert_eq!(cluster.quarantined().await, ["liar@liar"]);
 }
 
 #[tokio::test]
@@ -181,13 +181,13 @@ async fn with_no_majority_nobody_is_quarantined_and_a_third_worker_settles_it() 
     let _two = [cluster.worker::<HONEST>("a").await, cluster.worker::<LIAR>("liar").await];
     let id = cluster.submit_toy(&toy, 1.0).await;
     let stopped = cluster.until_state(&id, SweepState::Failed).await;
-    assert!(stopped.problems[0].contains("no majority among a@lab, liar@lab"), "{stopped:?}");
+    assert!(stopped.problems[0].contains("no majority among a@a, liar@liar"), "{stopped:?}");
     assert!(cluster.quarantined().await.is_empty());
 
     let _third = cluster.worker::<HONEST>("b").await;
     assert!(cluster.is_right(&id, &toy).await);
     assert_eq!(cluster.until_state(&id, SweepState::Finished).await.checked, 1.0);
-    assert_eq!(cluster.quarantined().await, ["liar@lab"]);
+    assert_eq!(cluster.quarantined().await, ["liar@liar"]);
 }
 
 #[tokio::test]
@@ -206,5 +206,20 @@ async fn an_import_that_disagrees_is_reported_and_overwrites_nothing() {
     let reply = cluster.client.import(tokio_stream::iter(export)).await.unwrap().into_inner();
     assert_eq!(reply.added_stages, 0);
     assert!(reply.disagreements.iter().any(|it| it.contains("the list") && it.contains("differs")));
+    assert!(cluster.is_right(&id, &toy).await);
+}
+
+#[tokio::test]
+async fn whoever_confirmed_a_wrong_result_is_quarantined_too() {
+    let (mut cluster, toy) = (Cluster::with_toys().await, Toy { units: 11, ..Toy::default() });
+    let liars = [cluster.worker::<LIAR>("x").await, cluster.worker::<LIAR>("y").await];
+    let id = cluster.submit_toy(&toy, 1.0).await;
+    assert!(!cluster.is_right(&id, &toy).await);
+    for liar in liars {
+        liar.leave().await;
+    }
+    let _honest = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    cluster.client.verify(VerifyRequest { sweep: id.clone(), recompute: 1.0 }).await.unwrap();
+    assert_eq!(cluster.quarantined().await, ["x@x", "y@y"]);
     assert!(cluster.is_right(&id, &toy).await);
 }

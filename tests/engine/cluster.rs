@@ -82,7 +82,7 @@ impl Cluster {
         let (access, (stop, stopped)) = (self.coordinator.access(Role::Worker), oneshot::channel());
         let settings = gamesweep_worker::Settings {
             name: name.into(),
-            machine: "lab".into(),
+            machine: name.into(),
             threads: 1,
             memory,
         };
@@ -95,7 +95,7 @@ impl Cluster {
     /// A worker that has joined.
     pub async fn worker_with(&mut self, name: &str, catalog: Catalog, memory: u64) -> Worker {
         let worker = self.start_worker(name, catalog, memory);
-        let author = format!("{name}@lab");
+        let author = format!("{name}@{name}");
         self.until(|status| status.workers.iter().any(|worker| worker.worker == author)).await;
         worker
     }

@@ -39,7 +39,7 @@ async fn a_worker_that_keeps_failing_is_quarantined() {
     let toy = Toy { units: 100, microseconds: 5000, ..Toy::default() };
     let id = cluster.submit_toy(&toy, 0.0).await;
     assert!(cluster.is_right(&id, &toy).await);
-    assert_eq!(cluster.quarantined().await, ["broken@lab"]);
+    assert_eq!(cluster.quarantined().await, ["broken@broken"]);
 }
 
 #[tokio::test]
@@ -109,4 +109,29 @@ async fn a_damaged_partial_of_an_open_stage_is_found_before_it_is_counted() {
     assert!(
         problems.unwrap().into_inner().problems[0].contains("records of the list were damaged")
     );
+}
+
+#[tokio::test]
+async fn a_check_does_not_wait_for_ever_on_a_stuck_worker() {
+    let (mut cluster, toy) = (Cluster::with_toys().await, Toy { units: 1, ..Toy::default() });
+    let _workers = [cluster.worker::<STUCK>("stuck").await, cluster.worker::<HONEST>("a").await];
+    let id = cluster.submit_toy(&toy, 1.0).await;
+    assert!(cluster.is_right(&id, &toy).await);
+}
+
+#[tokio::test]
+async fn an_input_that_cannot_be_read_is_reported() {
+    let (mut cluster, toy) = (Cluster::with_toys().await, Toy { units: 1, ..Toy::default() });
+    let worker = cluster.worker::<HONEST>("a").await;
+    let id = cluster.submit_toy(&toy, 0.0).await;
+    assert!(cluster.is_right(&id, &toy).await);
+    worker.leave().await;
+    let mut cluster = crate::checks::without_sums(cluster).await;
+    let mut stages = std::fs::read_dir(cluster.store.path().join("stages")).unwrap();
+    let list = stages.next().unwrap().unwrap().path();
+    std::fs::remove_file(&list).unwrap();
+    std::fs::create_dir(&list).unwrap();
+    let _worker = cluster.worker::<HONEST>("b").await;
+    let failed = cluster.until_state(&id, SweepState::Failed).await;
+    assert!(failed.problems[0].contains("cannot fetch an input"), "{failed:?}");
 }

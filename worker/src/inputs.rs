@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use gamesweep_proto::internal::Input;
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
-use gamesweep_shared::census::Blob;
+use gamesweep_shared::census::{Blob, ShardError};
 use tonic::{Code, Status};
 use tracing::{debug, warn};
 
@@ -19,11 +19,8 @@ pub struct Held {
     _memory: Reservation,
 }
 
-pub enum FetchError {
-    Stopped(Stop),
-    /// The stage was dropped or found damaged, so the lease is void.
-    Gone,
-}
+/// Times that the coordinator may fail to read an input before the shard is said to have failed.
+const READ_FAILURE_LIMIT: u32 = 3;
 
 type LastUsed = (Arc<Held>, Instant);
 
@@ -79,7 +76,7 @@ pub async fn gather(
     worker: &Worker,
     inputs: &[Input],
     budget: &Budget,
-) -> Result<Vec<Arc<Held>>, FetchError> {
+) -> Result<Vec<Arc<Held>>, ShardError> {
     let cache = &worker.inputs;
     let mut gathered = Vec::with_capacity(inputs.len());
     let mut turn = None;
@@ -102,30 +99,37 @@ pub async fn gather(
     Ok(gathered)
 }
 
-async fn fetch(worker: &Worker, input: &Input, budget: &Budget) -> Result<Held, FetchError> {
-    let memory = budget.reserve(input.length).map_err(FetchError::Stopped)?;
-    let mut backoff = Backoff::new();
+async fn fetch(worker: &Worker, input: &Input, budget: &Budget) -> Result<Held, ShardError> {
+    let (memory, mut bytes) = (budget.reserve(input.length)?, Vec::new());
+    if bytes.try_reserve_exact(input.length as usize).is_err() {
+        return Err(Stop::OutOfMemory { needed: input.length, limit: budget.memory_limit() }.into());
+    }
+    let (mut backoff, mut failures) = (Backoff::new(), 0);
     loop {
-        match download(worker, input, budget).await {
-            Ok(bytes) => return Ok(Held { blob: Blob::new(bytes), _memory: memory }),
-            Err(status) if matches!(status.code(), Code::NotFound | Code::DataLoss) => {
-                warn!("an input is not to be had: {}", status.message());
-                // The coordinator needs a moment to withdraw the stage.
-                backoff.wait().await;
-                return Err(FetchError::Gone);
-            }
-            Err(status) => debug!("a fetch broke off: {}", status.message()),
-        }
+        let Err(status) = download(worker, input, budget, &mut bytes).await else {
+            return Ok(Held { blob: Blob::new(bytes), _memory: memory });
+        };
+        // Even before giving up: the coordinator needs a moment to withdraw a stage.
         backoff.wait().await;
+        failures += u32::from(status.code() == Code::Internal);
+        if matches!(status.code(), Code::NotFound | Code::DataLoss) {
+            warn!("an input is not to be had: {}", status.message());
+            return Err(Stop::Cancelled.into());
+        } else if failures == READ_FAILURE_LIMIT {
+            return Err(ShardError::Failed(format!("cannot fetch an input: {}", status.message())));
+        }
+        debug!("a fetch broke off: {}", status.message());
     }
 }
 
-async fn download(worker: &Worker, input: &Input, budget: &Budget) -> Result<Vec<u8>, Status> {
+async fn download(
+    worker: &Worker,
+    input: &Input,
+    budget: &Budget,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Status> {
+    bytes.clear();
     let mut pieces = worker.link.client().await.fetch(input.clone()).await?.into_inner();
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(input.length as usize)
-        .map_err(|error| Status::resource_exhausted(error.to_string()))?;
     let mut hasher = blake3::Hasher::new();
     while let Some(piece) = pieces.message().await? {
         if (bytes.len() + piece.data.len()) as u64 > input.length {
@@ -139,5 +143,5 @@ async fn download(worker: &Worker, input: &Input, budget: &Budget) -> Result<Vec
         return Err(Status::data_loss("it does not match its digest"));
     }
     debug!(bytes = bytes.len(), "fetched");
-    Ok(bytes)
+    Ok(())
 }

@@ -18,7 +18,7 @@ use tracing::{debug, warn};
 
 use crate::backoff::Backoff;
 use crate::hints::RemoteHints;
-use crate::inputs::{self, FetchError};
+use crate::inputs;
 use crate::runner::{Computed, Job};
 use crate::{Worker, lock};
 
@@ -203,11 +203,7 @@ async fn compute(
 ) -> Result<Computed, ShardError> {
     let kind = worker.catalog.kind(&StageKey::from_text(&ticket.key))?;
     let budget = brake.budget.clone();
-    let inputs = match brake.unless_pulled(inputs::gather(worker, &grant.inputs, &budget)).await? {
-        Ok(inputs) => inputs,
-        Err(FetchError::Stopped(stop)) => return Err(stop.into()),
-        Err(FetchError::Gone) => return Err(Stop::Cancelled.into()),
-    };
+    let inputs = brake.unless_pulled(inputs::gather(worker, &grant.inputs, &budget)).await??;
     worker.link.report(Report::Started(ticket.lease));
     let Ticket { key, start, end, cold, .. } = ticket;
     debug!(stage = key, start, end, check = cold, "computing");

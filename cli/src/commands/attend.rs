@@ -42,7 +42,7 @@ pub async fn attend(line: &mut Line, sweeps: Vec<Sweep>, how: &Attendance) -> Re
 async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Result<(), Failure> {
     for _ in 0..=REPAIRS {
         if sweep.state() != SweepState::Finished {
-            let mut workers = LocalWorkers::start(line.own.as_ref(), how.workers, how.logging);
+            let mut workers = LocalWorkers::start(line.own.as_ref(), &how.workers, how.logging);
             let ended = tokio::select! {
                 ended = follow(line, &sweep.id) => ended,
                 failure = workers.all_gone(), if !how.others_may_join => Err(failure),
@@ -52,8 +52,8 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
         }
         let (held, citation) = results::read_sound(line, &sweep.id, &how.output).await?;
         if citation.finished || sweep.state() != SweepState::Finished {
-            held.release().map_err(Failure::printing)?;
-            return verdict(&sweep);
+            let printed = held.release().map_err(Failure::printing);
+            return verdict(&sweep).and(printed);
         } else if held.has_printed() {
             return Err(results::cut_short());
         }
@@ -102,6 +102,7 @@ async fn follow(line: &mut Line, id: &str) -> Result<Sweep, Failure> {
             {
                 return Err(status.into());
             }
+            Err(status) if line.is_borrowed => return Err(Failure::lost(&status)),
             Err(_) => loop {
                 progress.show(0.0, "waiting for the coordinator to come back".into());
                 tokio::time::sleep(REDIAL).await;

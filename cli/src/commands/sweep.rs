@@ -29,14 +29,13 @@ pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
     if !others_may_join {
         workers.require_some()?;
     }
-    let session = Session::of(serve::start(expecting(workers, settings)).await?).await?;
-    session
-        .with(async |line| {
-            let sweep = hand_over(line, request).await?;
-            attend(line, vec![sweep], &Attendance { output, workers, others_may_join, logging })
-                .await
-        })
-        .await
+    let session = Session::of(serve::start(expecting(&workers, settings)).await?).await?;
+    let attendance = Attendance { output, workers, others_may_join, logging };
+    let work = async |line: &mut Line| {
+        let sweep = hand_over(line, request).await?;
+        attend(line, vec![sweep], &attendance).await
+    };
+    session.with(work).await
 }
 
 pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> {
@@ -44,58 +43,65 @@ pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> 
     let request = request(question, &output)?;
     let workers = LocalWorkerArguments::default();
     let purpose = if wait { Purpose::Run } else { Purpose::Brief };
-    let settings = session::settings(&target.store.store, purpose, IfMissing::Create);
-    let session = Session::reach(&target, expecting(workers, settings)).await?;
-    session
-        .with(async |line| {
-            let sweep = hand_over(line, request).await?;
-            if wait {
-                let attendance = Attendance { output, workers, others_may_join: false, logging };
-                return attend(line, vec![sweep], &attendance).await;
-            }
-            if line.own.is_some() && sweep.state() != SweepState::Finished {
-                say!("No coordinator holds the store: `gamesweep serve` or `resume` will do the work.");
-            }
-            writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing)
-        })
-        .await
+    let settings =
+        expecting(&workers, session::settings(&target.store.store, purpose, IfMissing::Create));
+    let attendance = Attendance { output, workers, others_may_join: false, logging };
+    let work = async |line: &mut Line| {
+        let sweep = hand_over(line, request.clone()).await?;
+        if wait {
+            return attend(line, vec![sweep], &attendance).await;
+        }
+        if line.own.is_some() && sweep.state() != SweepState::Finished {
+            say!("No coordinator holds the store: `gamesweep serve` or `resume` will do the work.");
+        }
+        writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing)
+    };
+    Session::persist(&target, settings, work).await
 }
 
 pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> {
     let Resume { sweep, target, wait, output, workers } = arguments;
     output.check()?;
     workers.require_some()?;
-    let settings = session::settings(&target.store.store, Purpose::Run, IfMissing::Refuse);
-    let session = Session::reach(&target, expecting(workers, settings)).await?;
-    session
-        .with(async |line| {
-            let (sweep, steering) = (sweep.unwrap_or_default(), Steering::Resume.into());
-            let ids =
-                line.client.steer(SteerRequest { sweep, steering }).await?.into_inner().sweeps;
-            let mut sweeps =
-                line.client.status(StatusRequest::default()).await?.into_inner().sweeps;
-            sweeps.retain(|sweep| ids.contains(&sweep.id));
-            if sweeps.is_empty() {
-                say!("No sweep is unfinished.");
-            }
-            for sweep in &mut sweeps {
-                // Submitted again, since a table that is computed on request may be new to it.
-                let (census, parameters) = (sweep.census.clone(), sweep.parameters.clone());
-                let tables = output.tables();
-                let request = SubmitRequest { census, parameters, tables, ..Default::default() };
-                *sweep = hand_over(line, request).await?;
-            }
-            if !wait && line.own.is_none() {
-                return Ok(());
-            }
-            attend(line, sweeps, &Attendance { output, workers, others_may_join: false, logging })
-                .await
-        })
-        .await
+    let settings = expecting(
+        &workers,
+        session::settings(&target.store.store, Purpose::Run, IfMissing::Refuse),
+    );
+    let attendance = Attendance { output, workers, others_may_join: false, logging };
+    let work = async |line: &mut Line| {
+        let sweeps = set_going(line, sweep.as_deref(), &attendance.output).await?;
+        if wait || line.own.is_some() { attend(line, sweeps, &attendance).await } else { Ok(()) }
+    };
+    Session::persist(&target, settings, work).await
+}
+
+async fn set_going(
+    line: &mut Line,
+    name: Option<&str>,
+    output: &OutputArguments,
+) -> Result<Vec<Sweep>, Failure> {
+    let request =
+        SteerRequest { sweep: name.unwrap_or_default().into(), steering: Steering::Resume.into() };
+    let ids = line.client.steer(request).await?.into_inner().sweeps;
+    if ids.is_empty() {
+        say!("There is nothing to resume.");
+    }
+    let mut resumed = Vec::new();
+    for sweep in line.client.status(StatusRequest::default()).await?.into_inner().sweeps {
+        if ids.contains(&sweep.id) {
+            // Submitted again, since a table that is computed on request may be new to it.
+            let (Sweep { census, parameters, .. }, tables) = (sweep, output.tables());
+            let request = SubmitRequest { census, parameters, tables, ..Default::default() };
+            resumed.push(hand_over(line, request).await?);
+        } else if name.is_none() && sweep.state() == SweepState::Cancelled {
+            say!("Sweep {0} is cancelled; `gamesweep resume {0}` goes on with it.", sweep.id);
+        }
+    }
+    Ok(resumed)
 }
 
 /// A coordinator with one worker of its own, and no way in for others, has nobody to wait for.
-fn expecting(workers: LocalWorkerArguments, mut settings: Settings) -> Settings {
+fn expecting(workers: &LocalWorkerArguments, mut settings: Settings) -> Settings {
     if workers.count() == 1 && settings.listen.is_none() {
         settings.policy.patience = Duration::ZERO;
     }

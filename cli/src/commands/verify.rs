@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gamesweep_coordinator::Purpose;
 use gamesweep_coordinator::store::{self, IfMissing};
-use gamesweep_proto::v1::{StatusRequest, VerifyReply, VerifyRequest};
+use gamesweep_proto::v1::{StatusReply, StatusRequest, SweepState, VerifyReply, VerifyRequest};
 
 use crate::arguments::Verify;
 use crate::failure::Failure;
@@ -26,14 +26,16 @@ pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> 
     let request = VerifyRequest { sweep: sweep.unwrap_or_default(), recompute };
     let session = Session::reach(&target, settings).await?;
     let reply = session.with(async |line| {
-        if recomputes && line.own.is_none() {
-            let present = line.client.status(StatusRequest::default()).await?.into_inner().workers;
-            if present.iter().all(|worker| worker.state == "quarantined") {
-                say!("The coordinator has no worker; waiting for one to join.");
-            }
+        let status = line.client.status(StatusRequest { sweep: request.sweep.clone() }).await?;
+        let StatusReply { sweeps, workers: present, .. } = status.into_inner();
+        for sweep in sweeps.iter().filter(|sweep| sweep.state() != SweepState::Finished) {
+            say!("Sweep {} is not finished: only what it has stored is verified.", sweep.id);
+        }
+        if recomputes && line.own.is_none() && present.iter().all(|it| it.state == "quarantined") {
+            say!("The coordinator has no worker; waiting for one to join.");
         }
         let mut local =
-            LocalWorkers::start(line.own.as_ref().filter(|_| recomputes), workers, logging);
+            LocalWorkers::start(line.own.as_ref().filter(|_| recomputes), &workers, logging);
         let reply = tokio::select! {
             reply = line.client.verify(request) => reply.map_err(Failure::from),
             failure = local.all_gone() => Err(failure),
@@ -48,7 +50,7 @@ pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> 
     if problems.is_empty() {
         return Ok(());
     }
-    let advice = "`gamesweep resume` computes again whatever was dropped";
+    let advice = "`gamesweep resume SWEEP` computes again whatever was dropped";
     Err(Failure::failed(format!("{}\n{advice}", problems.join("\n"))))
 }
 

@@ -39,6 +39,19 @@ pub(super) struct Running {
     reply: oneshot::Sender<AuditReport>,
 }
 
+/// Whoever confirmed a record answers for it too.
+fn opinions_in(record: &Record) -> impl Iterator<Item = Opinion> {
+    let Record { units, digest, author, checker, microseconds } = record.clone();
+    let confirmer = checker.filter(|checker| *checker != author);
+    [author].into_iter().chain(confirmer).map(move |author| Opinion {
+        units: units.clone(),
+        digest,
+        author,
+        lease: LeaseId(0),
+        microseconds,
+    })
+}
+
 impl Keeper {
     pub(super) fn begin_audit(&mut self, audit: Audit, reply: oneshot::Sender<AuditReport>) {
         let mut stages = BTreeMap::new();
@@ -48,19 +61,13 @@ impl Keeper {
             let definition = Arc::new(file.summary.definition.clone());
             let chosen: RangeSet<u64> = expected.iter().map(|it| it.units.clone()).collect();
             let done = chosen.gaps(&(0..definition.units)).collect();
-            let opinions = expected.iter().map(|record| self.opinion_in(record)).collect();
+            let opinions = expected.iter().flat_map(opinions_in).collect();
             let opening = Opening { stage: fingerprint, attempt, definition, done, opinions };
             self.events.push(Event::Opened(opening));
             stages.insert(attempt, Audited { fingerprint, file, expected });
         }
         self.audits.insert(audit.id, Running { stages, report: AuditReport::default(), reply });
         self.changed = true;
-    }
-
-    fn opinion_in(&self, record: &Record) -> Opinion {
-        let Record { units, digest, author, checker, microseconds } = record.clone();
-        let author = checker.filter(|_| self.convicts.contains(&author)).unwrap_or(author);
-        Opinion { units, digest, author, lease: LeaseId(0), microseconds }
     }
 
     pub(super) fn audit_demands(&self) -> impl Iterator<Item = Demand> {
@@ -91,7 +98,7 @@ impl Keeper {
         }
         let (file, units) = (Arc::clone(file), &record.units);
         self.report(format!("units {units:?} of {} were stored with a wrong result", file.title()));
-        // The conviction has dropped the stage already, unless a second worker had confirmed it.
+        // The conviction should have dropped the stage. A known wrong result must not hang on that.
         self.index.commit()?;
         let is_wrong = |other: &StageFile| other.summary == file.summary;
         let wrong = self.shelf.with_derived(is_wrong);

@@ -118,7 +118,11 @@ impl Keeper {
         }
         views.retain(|view| only.is_none_or(|id| id == view.id));
         for ready in views.iter().flat_map(|view| view.ready()) {
-            let Some(open) = self.open.get(&ready.fingerprint) else { continue };
+            // A cancelled sweep's stages are not open. The next update closes them again.
+            if !self.open.contains_key(&ready.fingerprint) {
+                self.open_stage(Arc::clone(&ready.definition))?;
+            }
+            let open = &self.open[&ready.fingerprint];
             let mut done = RangeSet::new();
             let unsound =
                 self.index.read_ledger(ready.fingerprint, &self.convicts, |record, _| {

@@ -170,15 +170,17 @@ impl Keeper {
                 let tables: Vec<_> = tables_on_request(&**sweep).collect();
                 own.extend(plan_on(&self.shelf, &**sweep, &tables).unwrap_or_default().finished);
             }
-            if self.sweeps.is_empty() {
-                own.extend(self.shelf.files().map(|file| file.id));
+            let mut unfinished: BTreeSet<_> =
+                view.ready().iter().map(|it| it.fingerprint).collect();
+            // What belongs to no sweep goes too, unless a sweep's record may have been lost.
+            if !self.folder.path("damaged").exists() {
+                unfinished.extend(self.index.stages()?);
+                own.extend(
+                    self.shelf.files().map(|file| file.id).filter(|_| self.sweeps.is_empty()),
+                );
             }
             own.difference(&kept).try_for_each(|&stage| self.shelf.remove(stage))?;
-            view.ready()
-                .iter()
-                .filter(|ready| !wanted.contains(&ready.fingerprint))
-                .for_each(|ready| self.close(ready.fingerprint));
-            for &stage in self.index.stages()?.difference(&wanted) {
+            for &stage in unfinished.difference(&wanted) {
                 self.close(stage);
                 self.index.discard(stage);
             }

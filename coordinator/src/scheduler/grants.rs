@@ -86,12 +86,17 @@ impl Scheduler {
     /// Whether no other worker has a better claim to a piece.
     fn suits(&self, piece: &Piece, worker: &Profile, crew: &Crew) -> bool {
         let own = piece.involvement(&worker.author);
-        let is_better = |other: &Profile| {
-            piece.obstacle(other).is_none() && piece.involvement(&other.author) < own
+        let is_stuck = |lease: &LeaseId| {
+            self.now > self.leases[lease].last_progress + self.policy.lease_timeout
+        };
+        let is_better = |Worker { profile, leases, .. }: &Worker| {
+            piece.obstacle(profile).is_none()
+                && piece.involvement(&profile.author) < own
+                && !leases.iter().any(is_stuck)
         };
         piece.obstacle(worker).is_none()
             && (own.0 == 0 || self.now >= self.expecting_until)
-            && (own == (0, false) || !crew.iter().any(|(_, other)| is_better(&other.profile)))
+            && (own == Default::default() || !crew.iter().any(|(_, other)| is_better(other)))
     }
 
     pub(super) fn may_cut(stage: &Stage, worker: &Profile) -> bool {

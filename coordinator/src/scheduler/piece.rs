@@ -79,9 +79,12 @@ impl Piece {
         }
     }
 
-    /// The piece goes to those with the least: first to workers that have not met it.
-    pub fn involvement(&self, author: &Author) -> (usize, bool) {
-        (self.opinions_by(author), self.history.failed_on.contains(author))
+    /// The piece goes to those with the least: first to machines, then to workers, that have not
+    /// met it.
+    pub fn involvement(&self, author: &Author) -> (usize, bool, bool) {
+        let has_failed = self.history.failed_on.contains(author);
+        let is_local = self.opinions.iter().any(|it| it.author.machine() == author.machine());
+        (self.opinions_by(author), has_failed, is_local)
     }
 
     /// Whether a result under this ticket would be an independent opinion.

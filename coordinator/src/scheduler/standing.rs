@@ -38,8 +38,8 @@ impl fmt::Display for Trouble {
                 let authors: Vec<_> = authors.iter().map(Author::to_string).collect();
                 write!(
                     formatter,
-                    "the results for {} differ, with no majority among {}; one more worker can \
-                     settle it",
+                    "the results for {} differ, with no majority among {}; a worker on another \
+                     machine can settle it",
                     name(units),
                     authors.join(", ")
                 )

@@ -24,7 +24,7 @@ pub async fn verify(
     let snapshot = shared.survey(None).await?.snapshot;
     let sweep = snapshot.named(name)?.first().map(|view| view.id).filter(|_| !name.is_empty());
     let mut reply = wire::VerifyReply::default();
-    let (mut round, mut in_round) = (Vec::new(), 0);
+    let (mut round, mut in_round, mut drawn) = (Vec::new(), 0, 0);
     for file in snapshot.stages_of(name)? {
         let (for_reader, its_file) = (Arc::clone(shared), Arc::clone(&file));
         let read = move || {
@@ -41,6 +41,11 @@ pub async fn verify(
             reply.problems.push(format!("{} is from another solver version", file.title()));
             continue;
         }
+        if file.summary.definition.inputs.iter().any(|it| snapshot.shelf.get(it.stage).is_none()) {
+            reply.problems.push(format!("a stage that {} was computed from is gone", file.title()));
+            continue;
+        }
+        drawn += chosen.len() as u64;
         for records in chosen.chunks(SHARDS_PER_ROUND) {
             in_round += records.len();
             round.push((Arc::clone(&file), records.to_vec()));
@@ -54,6 +59,9 @@ pub async fn verify(
         audit(shared, round, &mut reply).await?;
     }
     reply.problems.extend(shared.ask(|to| Command::Inspect(sweep, to)).await?);
+    if let left @ 1.. = drawn.saturating_sub(reply.recomputed_shards) {
+        reply.problems.push(format!("{left} of the chosen shards were not settled"));
+    }
     Ok(reply)
 }
 

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::time::Duration;
 
+use rustix::io::Errno;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -61,6 +62,16 @@ impl Database {
         let sled = start(folder, &path)?;
         let file = File::open(path.join("db")).reading(&path)?;
         Ok(Self { folder: folder.clone(), sled, file, batch: None })
+    }
+
+    /// Reads every item and writes one, to meet any damage that use would meet.
+    pub fn exercise(mut self) -> Result<(), StoreError> {
+        self.scan(Vec::new()..vec![u8::MAX; 64]).try_for_each(|item| item.map(drop))?;
+        let unused = [u8::MAX; 64];
+        self.put(unused.to_vec(), &());
+        self.commit()?;
+        self.delete(&unused);
+        self.commit()
     }
 
     /// Replaces the database by an empty one, since sled hardly ever shrinks its file.
@@ -124,14 +135,15 @@ fn guard<T>(folder: &Folder, call: impl FnOnce() -> sled::Result<T>) -> Result<T
     match crate::panics::contain(call).map_err(damaged)? {
         Ok(value) => Ok(value),
         Err(sled::Error::Io(cause))
-            if !matches!(
-                cause.kind(),
-                ErrorKind::InvalidData
-                    | ErrorKind::InvalidInput
-                    | ErrorKind::UnexpectedEof
-                    | ErrorKind::NotFound
-                    | ErrorKind::Other
-            ) =>
+            if Errno::from_io_error(&cause) != Some(Errno::IO)
+                && !matches!(
+                    cause.kind(),
+                    ErrorKind::InvalidData
+                        | ErrorKind::InvalidInput
+                        | ErrorKind::UnexpectedEof
+                        | ErrorKind::NotFound
+                        | ErrorKind::Other
+                ) =>
         {
             let cause = if cause.raw_os_error().is_some() { cause } else { cause.kind().into() };
             Err(StoreError::io("write to", &folder.path("index"), cause))

@@ -34,6 +34,8 @@ pub struct Holder {
     pub address: String,
     /// It holds the store for one short command, so others should wait and not dial it.
     pub brief: bool,
+    /// It is a `serve`, which others may expect back at this address.
+    pub lasting: bool,
 }
 
 /// An open store folder. It is locked until the last clone is dropped.

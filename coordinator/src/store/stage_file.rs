@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use gamesweep_proto::CHUNK_BYTES;
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 
@@ -42,11 +43,12 @@ pub struct StageFile {
     pub summary: Summary,
 }
 
-/// A file that is gone or cut short is as damaged as one with a wrong byte.
+/// A file that is gone, cut short or on a bad sector is as damaged as one with a wrong byte.
 fn unreadable(path: &Path, cause: io::Error) -> StoreError {
     match cause.kind() {
         io::ErrorKind::NotFound => StoreError::damaged(path, "it is gone"),
         io::ErrorKind::UnexpectedEof => StoreError::damaged(path, "it is cut short"),
+        _ if Errno::from_io_error(&cause) == Some(Errno::IO) => StoreError::damaged(path, cause),
         _ => StoreError::io("read", path, cause),
     }
 }
@@ -143,6 +145,9 @@ impl StageFile {
             if record.units.start != covered || record.units.is_empty() {
                 return Err(damaged(&format!("unit {covered} is not covered exactly once")));
             }
+            if record.units == (0..definition.units) && record.digest != output.digest {
+                return Err(damaged("its output is not its only shard's result"));
+            }
             covered = record.units.end;
             counted.count(&record);
             visit(record);
@@ -195,6 +200,10 @@ impl StageWriter {
 
     pub fn add_output(&mut self, bytes: &[u8]) -> Result<(), StoreError> {
         self.output.add(bytes).writing(&self.place)
+    }
+
+    pub fn output_digest(&self) -> Digest {
+        self.output.section().digest
     }
 
     pub fn add_record(&mut self, record: &Record) -> Result<(), StoreError> {

@@ -29,7 +29,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(number: usize, character: Character, random: &mut Rng) -> Self {
-        let author = Author::new(&number.to_string(), "lab");
+        let author = Author::new("worker", &number.to_string());
         Self {
             id: WorkerId(random.u64(..)),
             profile: Profile { author, threads: random.u32(1..4), memory: number as u64 + 1 },

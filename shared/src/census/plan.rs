@@ -24,6 +24,7 @@ impl dyn Outputs + '_ {
 }
 
 /// Filled by [`super::Sweep::plan`] whenever a stage finishes, so planning must be cheap.
+/// The sweep is over when no stage is ready.
 pub struct Plan<'a> {
     pub outputs: &'a dyn Outputs,
     /// The finished stages that the sweep rests on. They are kept, exported and verified with it.
@@ -78,10 +79,5 @@ impl<'a> Plan<'a> {
     /// Whether a table that is computed only on request is wanted.
     pub fn is_requested(&self, table: &str) -> bool {
         self.on_request.iter().any(|name| name == table)
-    }
-
-    /// The sweep is over when no stage can run.
-    pub fn is_over(&self) -> bool {
-        self.ready.is_empty()
     }
 }
