@@ -183,7 +183,8 @@ mod tests {
         #[test]
         fn parts_add_up_wherever_they_are_cut(genus in 33..43u32, cut in 0..16u64) {
             let (cut, budget) = (cut % parts(genus), Budget::unlimited());
-            let count = |parts| Counts::of_parts(Portable, genus, parts, &budget).unwrap().by_genus();
+            let count =
+                |parts| Counts::of_parts(Portable, genus, parts, &budget).unwrap().by_genus();
             let sums = count(0..cut).into_iter().zip(count(cut..parts(genus))).map(|(a, b)| a + b);
             prop_assert_eq!(sums.collect::<Vec<_>>(), &known()[..=genus as usize]);
         }
