@@ -68,9 +68,11 @@ impl<const CHARACTER: u8> StageKind for List<CHARACTER> {
 impl<const CHARACTER: u8> Concatenated for List<CHARACTER> {
     fn compute(toy: &Toy, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
         let _memory = context.budget.reserve(toy.memory)?;
-        while CHARACTER == STUCK {
-            context.budget.advance(0)?;
-            std::thread::sleep(Duration::from_millis(5));
+        if CHARACTER == STUCK {
+            loop {
+                context.budget.advance(0)?;
+                std::thread::sleep(Duration::from_millis(5));
+            }
         }
         if CHARACTER == BROKEN {
             return Err(ShardError::Failed("this worker is broken".into()));
