@@ -18,6 +18,7 @@ pub(super) struct Worker {
     pub leases: BTreeSet<LeaseId>,
     pub last_heard: Time,
     pub finished_shards: u64,
+    pub finished_units: u64,
 }
 
 impl Worker {
@@ -47,8 +48,13 @@ impl Scheduler {
             return self.actions.push_back(Action::Dismiss { worker: id, reason });
         }
         info!(worker = %author, threads = profile.threads, "a worker joined");
-        let worker =
-            Worker { profile, leases: BTreeSet::new(), last_heard: self.now, finished_shards: 0 };
+        let worker = Worker {
+            profile,
+            leases: BTreeSet::new(),
+            last_heard: self.now,
+            finished_shards: 0,
+            finished_units: 0,
+        };
         self.workers.insert(id, worker);
         // What it has been computing meanwhile comes before anything granted since.
         for ticket in held {

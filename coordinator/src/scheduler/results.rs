@@ -57,6 +57,7 @@ impl Scheduler {
         self.conduct.remove(&ticket.author);
         if let Some(worker) = self.workers.get_mut(&lease.worker) {
             worker.finished_shards += 1;
+            worker.finished_units = worker.finished_units.saturating_add(length(&ticket.units));
         }
         // A check says little about the speed of a worker with warm caches.
         let Some(stage) = self.stages.get_mut(&lease.stage).filter(|_| !lease.cold) else { return };

@@ -79,6 +79,7 @@ pub struct WorkerStanding {
     pub state: WorkerState,
     pub running: usize,
     pub finished_shards: u64,
+    pub finished_units: u64,
 }
 
 impl Scheduler {
@@ -111,6 +112,7 @@ impl Scheduler {
             },
             running: worker.leases.len(),
             finished_shards: worker.finished_shards,
+            finished_units: worker.finished_units,
         };
         self.workers.values().map(standing).collect()
     }

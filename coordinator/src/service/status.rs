@@ -49,6 +49,7 @@ fn worker(standing: &WorkerStanding) -> wire::Worker {
         memory: standing.profile.memory,
         running_shards: standing.running as u64,
         finished_shards: standing.finished_shards,
+        finished_units: standing.finished_units,
     }
 }
 
