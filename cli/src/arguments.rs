@@ -7,10 +7,12 @@ use gamesweep_coordinator::Listen;
 use tracing::level_filters::LevelFilter;
 
 use crate::censuses::CensusArguments;
+use crate::dashboard::DashboardArguments;
 use crate::local_workers::LocalWorkerArguments;
 use crate::logging::Logging;
 use crate::machine::{parse_memory, parse_threads};
 use crate::output::OutputArguments;
+use crate::plot::PlotArguments;
 use crate::solve::SolveArguments;
 
 /// Sharded, resumable censuses in combinatorial game theory
@@ -48,6 +50,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   gamesweep serve                             On loopback
+  gamesweep serve --dashboard 8080            With a web page at http://127.0.0.1:8080/
   gamesweep serve --listen 0.0.0.0:7431 --advertise lab-server.example.org")]
     Serve(Serve),
     /// Be a worker for a coordinator, through any restarts of it
@@ -71,7 +74,7 @@ Examples:
     /// Print a sweep's tables, as far as they are finished
     #[command(after_help = "\
 Examples:
-  gamesweep results dawson
+  gamesweep results dawson --plot dawson.svg
   gamesweep results 3fa9 --table classes --format latex")]
     Results(Results),
     /// Let a sweep's running shards finish, and start no more
@@ -108,6 +111,12 @@ Examples:
     Rebuild(Store),
     /// Solve one position, with no store or coordinator
     Solve(SolveArguments),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "\
+Examples:
+  gamesweep completions bash > ~/.local/share/bash-completion/completions/gamesweep
+  gamesweep completions fish > ~/.config/fish/completions/gamesweep.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -180,9 +189,13 @@ pub struct Run {
     #[command(flatten)]
     pub output: OutputArguments,
     #[command(flatten)]
+    pub plot: PlotArguments,
+    #[command(flatten)]
     pub workers: LocalWorkerArguments,
     #[command(flatten)]
     pub network: Network,
+    #[command(flatten)]
+    pub dashboard: DashboardArguments,
 }
 
 #[derive(Args)]
@@ -191,6 +204,8 @@ pub struct Serve {
     pub store: Store,
     #[command(flatten)]
     pub network: Network,
+    #[command(flatten)]
+    pub dashboard: DashboardArguments,
 }
 
 #[derive(Args)]
@@ -229,6 +244,8 @@ pub struct Submit {
     pub wait: bool,
     #[command(flatten)]
     pub output: OutputArguments,
+    #[command(flatten)]
+    pub plot: PlotArguments,
 }
 
 #[derive(Args)]
@@ -253,6 +270,8 @@ pub struct Results {
     pub target: Target,
     #[command(flatten)]
     pub output: OutputArguments,
+    #[command(flatten)]
+    pub plot: PlotArguments,
 }
 
 #[derive(Args)]
@@ -275,6 +294,8 @@ pub struct Resume {
     pub wait: bool,
     #[command(flatten)]
     pub output: OutputArguments,
+    #[command(flatten)]
+    pub plot: PlotArguments,
     #[command(flatten)]
     pub workers: LocalWorkerArguments,
 }

@@ -5,16 +5,19 @@
 mod arguments;
 mod censuses;
 mod commands;
+mod dashboard;
 mod failure;
 mod list_file;
 mod local_workers;
 mod logging;
 mod machine;
 mod output;
+mod plot;
 mod progress;
 mod session;
 mod signals;
 mod solve;
+mod table_reader;
 
 use std::process::ExitCode;
 

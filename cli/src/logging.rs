@@ -7,6 +7,8 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::dashboard::Warnings;
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum LogFormat {
     Text,
@@ -27,7 +29,7 @@ pub struct Logging {
 impl Logging {
     pub fn start(self, usual: LevelFilter) {
         // Only our own crates: those below us would log the headers that carry secrets.
-        let ours = Targets::new().with_target("gamesweep", self.log.unwrap_or(usual));
+        let ours = |level: LevelFilter| Targets::new().with_target("gamesweep", level);
         let layer = tracing_subscriber::fmt::layer()
             .with_writer(std::io::stderr)
             .with_target(false)
@@ -36,7 +38,10 @@ impl Logging {
             LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
             LogFormat::Json => layer.json().flatten_event(true).boxed(),
         };
-        tracing_subscriber::registry().with(layer).with(ours).init();
+        tracing_subscriber::registry()
+            .with(layer.with_filter(ours(self.log.unwrap_or(usual))))
+            .with(Warnings.with_filter(ours(LevelFilter::WARN)))
+            .init();
     }
 
     /// The flags that make a local worker log as its parent does.

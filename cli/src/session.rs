@@ -32,7 +32,7 @@ pub struct Line {
 }
 
 impl Line {
-    async fn dial(access: Access, own: Option<Access>) -> Result<Self, Failure> {
+    pub async fn dial(access: Access, own: Option<Access>) -> Result<Self, Failure> {
         let client = SweepsClient::new(dial::connect(&access).await?);
         Ok(Self {
             client: client.max_decoding_message_size(REPLY_LIMIT),

@@ -10,6 +10,7 @@ use crate::failure::{Exit, Failure};
 use crate::local_workers::{LocalWorkerArguments, LocalWorkers};
 use crate::logging::Logging;
 use crate::output::OutputArguments;
+use crate::plot::PlotArguments;
 use crate::progress::Progress;
 use crate::say;
 use crate::session::Line;
@@ -20,6 +21,7 @@ const REPAIRS: u32 = 5;
 
 pub struct Attendance {
     pub output: OutputArguments,
+    pub plot: PlotArguments,
     /// Started only if the coordinator is this process.
     pub workers: LocalWorkerArguments,
     pub others_may_join: bool,
@@ -50,10 +52,11 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
             workers.stop().await;
             sweep = ended?;
         }
+        let drawn = how.plot.draw(line, &sweep.id).await;
         let (held, citation) = results::read_sound(line, &sweep.id, &how.output).await?;
         if citation.finished || sweep.state() != SweepState::Finished {
             let printed = held.release().map_err(Failure::printing);
-            return verdict(&sweep).and(printed);
+            return drawn.and(verdict(&sweep)).and(printed);
         } else if held.has_printed() {
             return Err(results::cut_short());
         }

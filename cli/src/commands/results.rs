@@ -1,24 +1,26 @@
 //! `results`, and the printing of a sweep's tables for other commands.
 
-use gamesweep_proto::v1::cell::Value as Wire;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
-use gamesweep_shared::census::Cell;
 use serde_json::{Map, Value, json};
 use tonic::Code;
 
 use crate::arguments::Results;
 use crate::failure::Failure;
 use crate::output::{HeldBack, OutputArguments};
-use crate::say;
 use crate::session::{Line, Session};
+use crate::{say, table_reader};
 
-pub async fn results(Results { sweep, target, output }: Results) -> Result<(), Failure> {
+pub async fn results(Results { sweep, target, output, plot }: Results) -> Result<(), Failure> {
+    plot.check()?;
     output.check()?;
     let session = Session::brief(&target).await?;
-    let (held, citation) =
-        session.with(async |line| read_sound(line, &sweep, &output).await).await?;
-    held.release().map_err(Failure::printing)?;
+    let read = async |line: &mut Line| {
+        let drawn = plot.draw(line, &sweep).await;
+        Ok((drawn, read_sound(line, &sweep, &output).await?))
+    };
+    let (drawn, (held, citation)) = session.with(read).await?;
+    drawn.and(held.release().map_err(Failure::printing))?;
     if !citation.finished {
         let command = citation.sweep.unwrap_or_default().command;
         let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();
@@ -75,9 +77,7 @@ async fn read(
             }
             Some(Part::Rows(wire::Rows { rows })) => {
                 for row in rows {
-                    printer
-                        .row(row.cells.into_iter().map(cell).collect())
-                        .map_err(Failure::printing)?;
+                    printer.row(table_reader::row(row)).map_err(Failure::printing)?;
                 }
             }
             None => break,
@@ -85,17 +85,6 @@ async fn read(
     }
     printer.finish(fields(&citation)).map_err(Failure::printing)?;
     Ok(Some(citation))
-}
-
-fn cell(cell: wire::Cell) -> Cell {
-    match cell.value {
-        None => Cell::Unknown,
-        Some(Wire::Truth(value)) => value.into(),
-        Some(Wire::Count(value)) => value.into(),
-        Some(Wire::Integer(value)) => value.into(),
-        Some(Wire::Real(value)) => value.into(),
-        Some(Wire::Text(value)) => value.into(),
-    }
 }
 
 fn fields(citation: &Citation) -> Map<String, Value> {

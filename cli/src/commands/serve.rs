@@ -6,6 +6,7 @@ use gamesweep_proto::access::Role;
 use gamesweep_shared::census::catalog;
 
 use crate::arguments::Serve;
+use crate::dashboard::{Dashboard, DashboardArguments};
 use crate::failure::Failure;
 use crate::signals::Signal;
 use crate::{say, session};
@@ -14,7 +15,7 @@ pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Re
     let mut settings = session::settings(&arguments.store.store, Purpose::Serve, IfMissing::Create);
     arguments.network.apply(&mut settings);
     settings.listen.get_or_insert_default();
-    let mut coordinator = start(settings).await?;
+    let (mut coordinator, _dashboard) = start(settings, arguments.dashboard).await?;
     let signal = tokio::select! {
         fault = coordinator.fault() => return Err(fault.into()),
         signal = signal => signal,
@@ -23,10 +24,19 @@ pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Re
     signal.as_end_of_service()
 }
 
-/// Starts a coordinator, and tells the user how workers can join it, if they can.
-pub async fn start(settings: Settings) -> Result<Coordinator, Failure> {
+/// Starts a coordinator and any dashboard, and tells the user how workers can join it, if they can.
+pub async fn start(
+    settings: Settings,
+    dashboard: DashboardArguments,
+) -> Result<(Coordinator, Option<Dashboard>), Failure> {
+    // First, so that a port which is taken makes no store.
+    let (port, store) = (dashboard.bind().await?, settings.store.clone());
     let file = settings.listen.as_ref().map(|_| settings.store.join(Role::Worker.file_name()));
     let coordinator = Coordinator::start(settings, catalog()).await?;
+    let dashboard = match port {
+        Some(port) => Some(port.serve(coordinator.access(Role::Reader), &store).await?),
+        None => None,
+    };
     if let Some(file) = file {
         let addresses = coordinator.addresses().join(" and ");
         say!(
@@ -34,5 +44,5 @@ pub async fn start(settings: Settings) -> Result<Coordinator, Failure> {
             file.display()
         );
     }
-    Ok(coordinator)
+    Ok((coordinator, dashboard))
 }

@@ -9,7 +9,7 @@ use gamesweep_shared::census::{Cell, Row};
 use super::attend::has_ended;
 use crate::arguments::Status;
 use crate::failure::{Exit, Failure};
-use crate::output::{Format, OutputArguments, SmallTable};
+use crate::output::{Format, OutputArguments, SmallTable, state_name};
 use crate::say;
 use crate::session::Session;
 
@@ -60,10 +60,9 @@ fn tables(reply: &StatusReply, output: &OutputArguments) -> Vec<SmallTable> {
             .collect()
     };
     let sweeps = of_each(&|sweep| {
-        let state = sweep.state().as_str_name().trim_start_matches("SWEEP_STATE_").to_lowercase();
         vec![vec![
             text(&sweep.label),
-            state.into(),
+            state_name(sweep.state()).into(),
             share(sweep.progress),
             sweep.seconds_left.map(|seconds| seconds.ceil() as u64).into(),
             share(sweep.checked),

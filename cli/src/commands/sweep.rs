@@ -21,7 +21,8 @@ use crate::say;
 use crate::session::{self, Line, Session};
 
 pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
-    let Run { question, store, output, workers, network } = arguments;
+    let Run { question, store, output, plot, workers, network, dashboard } = arguments;
+    plot.check()?;
     let request = request(question, &output)?;
     let mut settings = session::settings(&store.store, Purpose::Run, IfMissing::Create);
     network.apply(&mut settings);
@@ -29,8 +30,9 @@ pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
     if !others_may_join {
         workers.require_some()?;
     }
-    let session = Session::of(serve::start(expecting(&workers, settings)).await?).await?;
-    let attendance = Attendance { output, workers, others_may_join, logging };
+    let (coordinator, _dashboard) = serve::start(expecting(&workers, settings), dashboard).await?;
+    let session = Session::of(coordinator).await?;
+    let attendance = Attendance { output, plot, workers, others_may_join, logging };
     let work = async |line: &mut Line| {
         let sweep = hand_over(line, request).await?;
         attend(line, vec![sweep], &attendance).await
@@ -39,13 +41,15 @@ pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
 }
 
 pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> {
-    let Submit { question, target, wait, output } = arguments;
+    let Submit { question, target, wait, output, plot } = arguments;
+    plot.check()?;
+    let wait = wait || plot.is_wanted();
     let request = request(question, &output)?;
     let workers = LocalWorkerArguments::default();
     let purpose = if wait { Purpose::Run } else { Purpose::Brief };
     let settings =
         expecting(&workers, session::settings(&target.store.store, purpose, IfMissing::Create));
-    let attendance = Attendance { output, workers, others_may_join: false, logging };
+    let attendance = Attendance { output, plot, workers, others_may_join: false, logging };
     let work = async |line: &mut Line| {
         let sweep = hand_over(line, request.clone()).await?;
         if wait {
@@ -60,14 +64,19 @@ pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> 
 }
 
 pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> {
-    let Resume { sweep, target, wait, output, workers } = arguments;
+    let Resume { sweep, target, wait, output, plot, workers } = arguments;
+    plot.check()?;
+    if plot.is_wanted() && sweep.is_none() {
+        return Err(Failure::bad_input("--plot draws one sweep; name it, as in `resume 3fa9`"));
+    }
+    let wait = wait || plot.is_wanted();
     output.check()?;
     workers.require_some()?;
     let settings = expecting(
         &workers,
         session::settings(&target.store.store, Purpose::Run, IfMissing::Refuse),
     );
-    let attendance = Attendance { output, workers, others_may_join: false, logging };
+    let attendance = Attendance { output, plot, workers, others_may_join: false, logging };
     let work = async |line: &mut Line| {
         let sweeps = set_going(line, sweep.as_deref(), &attendance.output).await?;
         if wait || line.own.is_some() { attend(line, sweeps, &attendance).await } else { Ok(()) }

@@ -7,7 +7,10 @@ use gamesweep_shared::census::{Cell, Row};
 use gamesweep_shared::partizan::{Notation, Values};
 use serde_json::{Map, Value};
 
-use super::Printer;
+use super::{Printer, elided};
+
+/// A value that is this many times too long for its place is cut without being parsed.
+const SHORTENING: usize = 50;
 
 /// Rewrites the cells of a column `value` that are in braces.
 pub struct ForPeople<P> {
@@ -25,6 +28,12 @@ fn shortened(braces: &str) -> Option<String> {
     let mut values = Values::new(&Budget::unlimited()).ok()?;
     let value = values.parse(braces).ok()?;
     values.print(value, Notation::Short).ok()
+}
+
+/// For a place that has room for `limit` characters.
+pub fn value_for_people(text: &str, limit: usize) -> String {
+    let may_fit = text.starts_with('{') && text.len() <= limit * SHORTENING;
+    elided(may_fit.then(|| shortened(text)).flatten().as_deref().unwrap_or(text), limit)
 }
 
 impl<P: Printer> Printer for ForPeople<P> {
