@@ -206,15 +206,11 @@ impl World {
                 worker.shards.retain(|shard| shard.ticket.lease != lease)
             }
             _ if worker.connection != Some(connection) => {}
-            (Letter::Down(Action::Grant { ticket, .. }), _) => {
-                if worker.shards.iter().all(|shard| shard.ticket.lease != ticket.lease) {
-                    worker.shards.push(Shard {
-                        ticket,
-                        restarts: self.restarts,
-                        steps: 0,
-                        result: None,
-                    });
-                }
+            (Letter::Down(Action::Grant { ticket, .. }), _)
+                if worker.shards.iter().all(|shard| shard.ticket.lease != ticket.lease) =>
+            {
+                let restarts = self.restarts;
+                worker.shards.push(Shard { ticket, restarts, steps: 0, result: None });
             }
             (Letter::Down(Action::Cancel { lease, .. }), _) => {
                 worker.shards.retain(|shard| shard.ticket.lease != lease || shard.result.is_some());
