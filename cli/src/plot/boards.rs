@@ -35,11 +35,11 @@ pub fn draw(canvas: &mut Canvas, tiles: &[Tile]) {
     let rectangles: BTreeMap<_, _> = tiles.iter().filter_map(|it| Some((it.size()?, it))).collect();
     let columns = BTreeSet::from_iter(rectangles.keys().map(|&(_, columns)| columns));
     let columns = Vec::from_iter(columns);
-    let least = rectangles.values().map(|it| PLAIN.width(&it.label) + 16.0).fold(32.0, f64::max);
+    let least = rectangles.values().map(|it| PLAIN.width(&it.label) + 12.0).fold(26.0, f64::max);
     // A table that is too wide goes on below.
-    let abreast = (((RIGHT - TABLE_LEFT) / least) as usize).max(1);
-    let width =
-        ((RIGHT - TABLE_LEFT) / columns.len().clamp(1, abreast) as f64).min(least.max(64.0));
+    let room = (((RIGHT - TABLE_LEFT) / least) as usize).max(1);
+    let abreast = columns.len().div_ceil(columns.len().div_ceil(room).max(1)).max(1);
+    let width = ((RIGHT - TABLE_LEFT) / abreast as f64).min(least.max(64.0));
     columns.chunks(abreast).for_each(|columns| table(canvas, &rectangles, columns, width));
 
     let others: Vec<_> = tiles.iter().filter(|tile| tile.size().is_none()).collect();

@@ -2,10 +2,14 @@
 
 use std::fmt::Write;
 
+use crate::output::elided;
+
 /// The margins.
 pub const LEFT: f64 = 28.0;
 pub const RIGHT: f64 = WIDTH - LEFT;
 const WIDTH: f64 = 880.0;
+/// As many as fit on a line of the smallest type.
+const WORD_CHARACTERS: usize = 125;
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 pub const BLUE: &str = "#0072b2";
@@ -223,7 +227,16 @@ impl Canvas {
 
     /// `source` is the command that gives the numbers again.
     pub fn finish(mut self, source: &str) -> String {
-        self.paragraph(10.0, SMALL.sized(11.0), source);
+        let (font, mut lines) = (SMALL.sized(11.0), vec![String::new()]);
+        for word in source.split_inclusive(' ') {
+            match lines.last_mut().filter(|line| font.width(line) + font.width(word) < RIGHT - LEFT)
+            {
+                Some(line) => *line += word,
+                None => lines.push(elided(word, WORD_CHARACTERS)),
+            }
+        }
+        self.top += 6.0;
+        lines.iter().for_each(|line| self.paragraph(4.0, font, line.trim_end()));
         let (title, height) = (escaped(&self.title), (self.top + 16.0).ceil());
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" role="img">

@@ -4,7 +4,7 @@ use super::boards::{self, LABEL_CHARACTERS, Tile};
 use super::canvas::*;
 use super::chart::{Chart, Series};
 use super::listing::{self, Entry};
-use super::scale::Spacing::{Cells, FromZero, Logarithmic};
+use super::scale::Spacing::{Cells, Even, Logarithmic};
 use super::scale::{count, percent};
 use super::{Record, Sheet};
 use crate::output::value_for_people;
@@ -35,7 +35,7 @@ fn staircase(canvas: &mut Canvas, sheet: &Sheet) {
     canvas.title(
         &format!("The misère staircase of {game}"),
         &format!(
-            "Positions of up to {positions} heaps that play can tell apart by adding up to {tests} \
+            "The classes of sums of up to {positions} heaps, told apart by adding up to {tests} \
              more, as larger heaps are allowed"
         ),
     );
@@ -46,7 +46,7 @@ fn staircase(canvas: &mut Canvas, sheet: &Sheet) {
         points: sheet.points("heap", column),
     };
     let closure = format!("misère closure ({positions}, {tests})");
-    let quotient = steps("misère quotient (no bounds)", "quotient_order", ORANGE, 4.5);
+    let quotient = steps("misère quotient (no bounds)", "quotient_order", ORANGE, 6.0);
     let known_to = quotient.points.last().map_or(0.0, |&[heap, _]| heap);
     let wild = sheet.rows.iter().filter(|row| row.is_false("tame"));
     let chart = Chart {
@@ -61,9 +61,11 @@ fn staircase(canvas: &mut Canvas, sheet: &Sheet) {
         marked: Some(("wild heap", wild.filter_map(|row| row.number("heap")).collect())),
     };
     chart.draw(canvas);
+    let mut note = "A heap is marked wild if no Nim position has its genus.".to_owned();
     if 0.0 < known_to && known_to < sheet.rows.len() as f64 {
-        canvas.note(&format!("The exact quotient is computed to heap {known_to}."));
+        note += &format!(" The exact quotient is computed to heap {known_to}.");
     }
+    canvas.note(&note);
 }
 
 fn quotients(canvas: &mut Canvas, sheet: &Sheet) {
@@ -122,7 +124,7 @@ fn semigroups(canvas: &mut Canvas, sheet: &Sheet) {
             Series { name: "the golden ratio", colour: FAINT, mark: Mark::Dashes, points: golden },
             line("each count divided by the one before", BLUE, ratios),
         ];
-        Chart { x, y: ("growth", FromZero), height: 140.0, series, marked: None }.draw(canvas);
+        Chart { x, y: ("growth", Even), height: 140.0, series, marked: None }.draw(canvas);
     }
 }
 
@@ -143,7 +145,7 @@ fn sylver(canvas: &mut Canvas, sheet: &Sheet) {
         Some([row.number("genus")?, 100.0 * row.number("p_positions")? / row.number("positions")?])
     };
     let series = vec![line("", RED, sheet.rows.iter().filter_map(share).collect())];
-    Chart { x, y: ("P-positions, %", FromZero), height: 140.0, series, marked: None }.draw(canvas);
+    Chart { x, y: ("P-positions, %", Even), height: 140.0, series, marked: None }.draw(canvas);
 }
 
 fn cram(canvas: &mut Canvas, sheet: &Sheet) {

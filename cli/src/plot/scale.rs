@@ -7,7 +7,8 @@ const SPACES: f64 = 10.0;
 pub enum Spacing {
     /// Each whole number has a cell of its own, and stands in the middle of it.
     Cells,
-    FromZero,
+    /// From a round number below the values to one above.
+    Even,
     /// For counts, from 1 up.
     Logarithmic,
 }
@@ -28,7 +29,8 @@ fn round_up(least: f64) -> f64 {
 }
 
 fn multiples(step: f64, low: f64, high: f64) -> impl Iterator<Item = f64> {
-    ((low / step).ceil() as i64..=(high / step + 1e-9) as i64).map(move |it| it as f64 * step)
+    ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9) as i64)
+        .map(move |it| it as f64 * step)
 }
 
 impl Scale {
@@ -41,11 +43,12 @@ impl Scale {
                 let step = round_up(((most - least) / (1.3 * SPACES)).max(1.0));
                 (least - 0.5, most + 0.5, multiples(step, least, most).map(labelled).collect())
             }
-            Spacing::FromZero => {
-                let most = if most > 0.0 { most } else { 1.0 };
-                let step = round_up(most / 5.0);
-                let high = (most / step).ceil() * step;
-                (0.0, high, multiples(step, 0.0, high).map(labelled).collect())
+            Spacing::Even => {
+                let least = if least < most { least } else { 0.0 };
+                let most = if least < most { most } else { 1.0 };
+                let step = round_up((most - least) / 5.0);
+                let (low, high) = ((least / step).floor() * step, (most / step).ceil() * step);
+                (low, high, multiples(step, low, high).map(labelled).collect())
             }
             Spacing::Logarithmic => {
                 let most = round_up(most.clamp(10.0, 1e308));

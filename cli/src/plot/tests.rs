@@ -23,7 +23,7 @@ fn numbers_are_written_for_people() {
 #[test]
 fn an_axis_holds_its_values_and_a_few_labels() {
     let counts = [1.0, 2.0, 10.0, 11.0, 60.0, 999.0, 1000.0, 5032.0, 1e6, 3e15, 1e100, 9e307];
-    for spacing in [Spacing::Cells, Spacing::FromZero, Spacing::Logarithmic] {
+    for spacing in [Spacing::Cells, Spacing::Even, Spacing::Logarithmic] {
         for most in counts.into_iter().filter(|&it| it < 1e9 || spacing == Spacing::Logarithmic) {
             let scale = Scale::new(spacing, [1.0, most].into_iter());
             for value in scale.ticks.iter().map(|tick| tick.0).chain([1.0, most]) {

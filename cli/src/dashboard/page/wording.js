@@ -11,7 +11,8 @@ export const several = (number, noun) => `${count(number)} ${noun}${number === 1
 export const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
 export function duration(seconds) {
-  if (seconds < 100) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+  if (seconds < 1) return `${seconds.toFixed(2)} s`;
+  if (seconds < 100) return `${Math.round(seconds)} s`;
   if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
   if (seconds < 200000) return `${(seconds / 3600).toFixed(1)} h`;
   return `${count(Math.round(seconds / 86400))} days`;
