@@ -103,6 +103,27 @@ fn every_command_that_prints_a_sweep_draws_the_same_plot() {
 }
 
 #[test]
+fn a_sweep_that_is_damaged_or_out_of_memory_is_drawn_as_far_as_it_goes() {
+    let lab = Lab::new();
+    let plot = || fs::read_to_string(lab.path("plot.svg")).unwrap();
+    let run = "run staircase dawson --to 14 --label it --plot plot.svg";
+    lab.ok(run);
+    let whole = plot();
+    for file in lab.files("gamesweep-store/stages") {
+        let mut bytes = fs::read(&file).unwrap();
+        bytes["gamesweep stage 1\n".len()] ^= 1;
+        fs::write(file, bytes).unwrap();
+    }
+    lab.ok("results it --plot plot.svg");
+    assert!(plot().contains("No rows are finished yet."));
+    lab.ok(run);
+    assert_eq!(plot(), whole);
+
+    lab.fails("run staircase dawson --to 80 --memory 8M --plot plot.svg", 3, "--memory");
+    assert!(plot().contains("The sweep is not finished.") && plot().contains("<polyline"));
+}
+
+#[test]
 fn a_plot_that_could_not_be_written_is_refused_before_the_sweep() {
     let lab = Lab::new();
     fs::create_dir(lab.path("folder.svg")).unwrap();

@@ -72,7 +72,7 @@ fn quotients(canvas: &mut Canvas, sheet: &Sheet) {
     canvas
         .title("Misère quotients", "The order of each game’s quotient, at the last heap computed");
     let statuses = [
-        ("limit", "out of effort", RED),
+        ("limit", "stopped at a limit", GREY),
         ("reached", "no period proved", ORANGE),
         ("solved", "solved", BLUE),
     ];
@@ -94,7 +94,7 @@ fn quotients(canvas: &mut Canvas, sheet: &Sheet) {
     canvas
         .legend(&present.map(|&(_, name, colour)| (name, colour, Mark::Dots)).collect::<Vec<_>>());
     let entry = |row: &Record| {
-        let colour = statuses.iter().find(|it| it.0 == row.text("status")).map_or(GREY, |it| it.2);
+        let colour = statuses.iter().find(|it| it.0 == row.text("status")).map_or(INK, |it| it.2);
         let (order, heap) = (row.text("order"), row.text("heap"));
         Entry {
             name: row.text("game"),
