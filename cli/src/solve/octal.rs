@@ -2,6 +2,7 @@
 
 use clap::Args;
 use gamesweep_shared::budget::Budget;
+use gamesweep_shared::octal::solution::{DEFAULT_EFFORT, MAX_EFFORT};
 use gamesweep_shared::octal::{self, Analysis, Closure, Game, Heaps};
 
 use crate::failure::{Exit, Failure};
@@ -12,6 +13,7 @@ use crate::output::SmallTable;
 #[command(after_help = "\
 Examples:
   gamesweep solve octal dawson 3+5+13
+  gamesweep solve octal kayles 1000000+2000003
   gamesweep solve octal 0.77 4,7,12 --format json")]
 pub struct Position {
     /// An octal code such as 0.137 or 4.7, or a name such as dawson or kayles
@@ -19,6 +21,10 @@ pub struct Position {
     /// The sizes of the heaps, such as 3+5+13
     #[arg(required = true, allow_negative_numbers = true)]
     heaps: Vec<String>,
+    /// The most work on the game's misère quotient, in millions of steps
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_EFFORT, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_EFFORT))]
+    effort: u64,
 }
 
 impl Position {
@@ -31,7 +37,7 @@ impl Position {
             vec![play.into(), analysis.outcome.to_string().into(), moves.join(" ").into()]
         };
         let mut rows = vec![row("normal", octal::normal_play(&self.game, &position, budget)?)];
-        let misere = octal::misere_play(&self.game, &position, budget);
+        let misere = octal::misere_play_within(&self.game, &position, self.effort, budget);
         rows.extend(misere.clone().ok().map(|analysis| row("misere", analysis)));
         tables.push(SmallTable::new("plays", &["play", "outcome", "winning_moves"], rows));
         // Half of the question was answered, so this is a limit and not bad input.
