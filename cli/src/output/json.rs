@@ -26,7 +26,7 @@ impl<W: Write> Json<W> {
     }
 }
 
-fn value(cell: Cell) -> Value {
+pub fn value(cell: Cell) -> Value {
     match cell {
         Cell::Unknown => Value::Null,
         Cell::Truth(value) => value.into(),
