@@ -83,7 +83,13 @@ async fn measure(shards: u64) {
     };
     for number in 0..WORKERS {
         let (access, name, machine) = (access.clone(), number.to_string(), "bench".into());
-        let settings = gamesweep_worker::Settings { name, machine, threads: 1, memory: 1 << 20 };
+        let settings = gamesweep_worker::Settings {
+            name,
+            machine,
+            threads: 1,
+            memory: 1 << 20,
+            idle_exit: None,
+        };
         let (catalog, never) = (toy::catalog::<HONEST>(), std::future::pending());
         tokio::spawn(
             async move { gamesweep_worker::work(&access, catalog, settings, never).await },

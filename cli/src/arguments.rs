@@ -8,9 +8,10 @@ use tracing::level_filters::LevelFilter;
 
 use crate::censuses::CensusArguments;
 use crate::dashboard::DashboardArguments;
+use crate::launch::LaunchArguments;
 use crate::local_workers::LocalWorkerArguments;
 use crate::logging::Logging;
-use crate::machine::{parse_memory, parse_threads};
+use crate::machine::{parse_memory, parse_seconds, parse_threads};
 use crate::output::OutputArguments;
 use crate::plot::PlotArguments;
 use crate::solve::SolveArguments;
@@ -26,7 +27,7 @@ Examples:
   gamesweep run staircase dawson --to 40      Sweep on this machine; run it again to resume
   gamesweep solve octal dawson 3+5+13         One position
   gamesweep serve --listen 0.0.0.0            A coordinator for a lab
-  gamesweep work --access worker.json         A worker for it, on each machine
+  gamesweep launch ssh 'lab[01-12]'           A worker for it, on each machine
 
 Exit codes: 0 finished, 1 failed, 2 bad input, 3 out of memory or effort, 130 interrupted."
 )]
@@ -59,6 +60,12 @@ Examples:
   gamesweep work --access worker.json
   gamesweep work --access worker.json --threads 4 --memory 8G --nice 19")]
     Work(Work),
+    /// Start workers on other machines, through ssh or Slurm
+    #[command(after_help = "\
+Examples:
+  gamesweep launch ssh 'lab[01-12]'
+  gamesweep launch slurm --jobs 20 -- --cpus-per-task 8 --mem 16G --time 4:00:00")]
+    Launch(LaunchArguments),
     /// Hand a sweep to a coordinator, and print its id
     #[command(after_help = "\
 Examples:
@@ -213,10 +220,10 @@ pub struct Work {
     /// The coordinator's worker.json
     #[arg(long, value_name = "FILE", required_unless_present = "tethered")]
     pub access: Option<PathBuf>,
-    /// Shards to compute at once [default: one for each core]
+    /// Shards to compute at once [default: one for each core of the allocation or machine]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub threads: Option<u32>,
-    /// The most memory to use, such as 8G [default: four fifths of what is free]
+    /// The most memory to use, such as 8G [default: four fifths of what is allocated or free]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
     /// Who answers for its results. Workers check one another only if their names or machines
@@ -227,6 +234,9 @@ pub struct Work {
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10")]
     #[arg(value_parser = clap::value_parser!(i32).range(0..=19))]
     pub nice: Option<i32>,
+    /// End after this long without work, such as 90s, 10m or 2h [default: never]
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    pub idle_exit: Option<u64>,
     /// Internal: read the access file from standard input, and exit when that closes
     #[arg(long, hide = true)]
     pub tethered: bool,

@@ -2,11 +2,13 @@
 //!
 //! The commands are promised to users. This crate's Rust API is **internal**.
 
+mod allocation;
 mod arguments;
 mod censuses;
 mod commands;
 mod dashboard;
 mod failure;
+mod launch;
 mod list_file;
 mod local_workers;
 mod logging;
@@ -41,6 +43,7 @@ pub(crate) use say;
 /// The one place where a failure becomes a message and an exit code.
 pub fn main() -> ExitCode {
     machine::return_freed_memory();
+    machine::look_up_names_without_modules();
     let Arguments { command, logging } = Arguments::parse();
     logging.start(command.usual_log_level());
     let runtime = tokio::runtime::Builder::new_multi_thread()

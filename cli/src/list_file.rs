@@ -31,13 +31,23 @@ pub fn read<T, E: Display>(
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Vec<T>, Failure> {
     let refuse = |cause: String| Failure::bad_input(format!("{}: {cause}", path.display()));
-    let bytes = bytes_of(path).map_err(|error| refuse(format!("cannot read the list: {error}")))?;
-    let list = decode(&bytes).and_then(|text| items(&text, parse)).map_err(refuse)?;
+    let list = text_of(path).and_then(|text| items(&text, parse)).map_err(refuse)?;
     // A misspelt name at the top looks like a header, so none is passed over in silence.
     for (number, header) in list.headers {
         say!("gamesweep: {}: line {number}, {header:?}, is taken for a header", path.display());
     }
     Ok(list.items)
+}
+
+/// The lines that hold something, with their numbers, for a list whose items look like headers.
+pub fn cells(path: &Path) -> Result<Vec<(usize, String)>, Failure> {
+    let refuse = |cause: String| Failure::bad_input(format!("{}: {cause}", path.display()));
+    let text = text_of(path).map_err(refuse)?;
+    Ok((1..).zip(text.lines().map(cell)).filter(|(_, cell)| !cell.is_empty()).collect())
+}
+
+fn text_of(path: &Path) -> Result<String, String> {
+    decode(&bytes_of(path).map_err(|error| format!("cannot read the list: {error}"))?)
 }
 
 fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {

@@ -3,19 +3,25 @@
 use bytesize::ByteSize;
 use gamesweep_proto::THREAD_LIMIT;
 
-pub const LEAST_MEMORY: u64 = 1 << 20;
+use crate::allocation::{self, Allocation};
 
+pub const LEAST_MEMORY: u64 = 1 << 20;
+const LONGEST_SECONDS: u64 = 365 * 86400;
+
+/// The standard library heeds the affinity mask and the cgroup's quota.
 pub fn cores() -> u32 {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32).min(THREAD_LIMIT)
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
+    cores.min(Allocation::of_this_process().cores.unwrap_or(cores)).min(THREAD_LIMIT.into()) as u32
 }
 
-/// Four fifths of what is free, in the container if there is one. The rest is for the
+/// Four fifths of what is free, within the cgroup and the allocation. The rest is for the
 /// coordinator, and for what solvers do not count.
 pub fn spare_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
-    let in_container = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
-    (system.available_memory().min(in_container.unwrap_or(u64::MAX)) / 5 * 4).max(LEAST_MEMORY)
+    let limits = [allocation::room_in_cgroup(), Allocation::of_this_process().memory];
+    let free = limits.into_iter().flatten().fold(system.available_memory(), u64::min);
+    (free / 5 * 4).max(LEAST_MEMORY)
 }
 
 /// Makes the memory that a solver frees go back to the system. By default glibc keeps blocks of up
@@ -26,6 +32,22 @@ pub fn return_freed_memory() {
     // SAFETY: it takes two integers, and is called before any other thread exists.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
+
+/// Keeps a static binary from loading the machine's modules for looking up names. They are built
+/// for its shared C library, and systemd's `myhostname` was seen to crash the process.
+pub fn look_up_names_without_modules() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    #[allow(unsafe_code, reason = "the C library has no safe way to be told")]
+    // SAFETY: this is its declaration in <nss.h>. Both strings end in a zero and last for ever,
+    // and no other thread exists yet.
+    unsafe {
+        use std::ffi::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
     }
 }
 
@@ -55,6 +77,32 @@ pub fn parse_memory(text: &str) -> Result<u64, String> {
         Ok(ByteSize(bytes)) if bytes >= LEAST_MEMORY => Ok(bytes),
         Ok(_) => Err("it is less than 1 MiB; give a unit, as in 512M or 8G".into()),
         Err(_) => Err("it is not a size, such as 512M or 8G".into()),
+    }
+}
+
+/// A bare number is in seconds.
+pub fn parse_seconds(text: &str) -> Result<u64, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.trim().to_lowercase().as_str() {
+        "" | "s" | "sec" => Some(1.0),
+        "m" | "min" => Some(60.0),
+        "h" => Some(3600.0),
+        "d" => Some(86400.0),
+        _ => None,
+    };
+    let seconds = unit.zip(number.trim().parse::<f64>().ok()).map(|(unit, number)| unit * number);
+    (seconds.filter(|seconds| (1.0..=LONGEST_SECONDS as f64).contains(seconds)))
+        .map(|seconds| seconds.round() as u64)
+        .ok_or_else(|| "it is not a time from a second to a year, such as 90s, 10m or 2h".into())
+}
+
+#[test]
+fn times_are_read_as_people_write_them() {
+    for (text, seconds) in [("90", 90), ("90s", 90), ("10 min", 600), ("1.5H", 5400)] {
+        assert_eq!(parse_seconds(text), Ok(seconds), "{text}");
+    }
+    for text in ["", "0", "-1", "10:00", "5ms", "nan", "400d"] {
+        assert!(parse_seconds(text).is_err(), "{text}");
     }
 }
 

@@ -81,14 +81,33 @@ pub(crate) fn local_address(mut bound: SocketAddr) -> String {
     bound.to_string()
 }
 
-/// The addresses for the access files: the one for other machines first.
+/// The addresses for the access files: those for other machines first.
 pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Listen>) -> Vec<String> {
-    let host_name = || {
-        let name = rustix::system::uname().nodename().to_string_lossy().parse::<Listen>().ok();
-        name.filter(|_| bound.ip().is_unspecified())
-    };
-    let public = advertise.cloned().or_else(host_name).map(|name| name.with_port(bound.port()));
-    let mut addresses: Vec<_> = public.into_iter().chain([local_address(bound)]).collect();
+    let host_name = rustix::system::uname().nodename().to_string_lossy().parse().ok();
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let own = interfaces.iter().filter(|it| it.is_oper_up() || it.is_p2p()).map(|it| it.ip());
+    addresses(bound, advertise.cloned(), host_name, own.collect())
+}
+
+/// A name is followed by numbers, because a lab may not know it, and a static binary looks names
+/// up only in the hosts file and the DNS.
+fn addresses(
+    bound: SocketAddr,
+    advertise: Option<Listen>,
+    host_name: Option<Listen>,
+    mut own: Vec<IpAddr>,
+) -> Vec<String> {
+    let is_everywhere = bound.ip().is_unspecified();
+    let public = advertise.or(host_name.filter(|_| is_everywhere));
+    let is_numeric = public.as_ref().is_some_and(|it| it.host.parse::<IpAddr>().is_ok());
+    own.retain(|ip| {
+        let is_served = is_everywhere && (ip.is_ipv4() || bound.is_ipv6());
+        is_served && !is_numeric && !ip.is_loopback()
+    });
+    let own = own.into_iter().map(|ip| SocketAddr::new(ip, bound.port()).to_string());
+    let public = public.map(|name| name.with_port(bound.port()));
+    let mut addresses: Vec<_> =
+        public.into_iter().chain(own).chain([local_address(bound)]).collect();
     addresses.dedup();
     addresses
 }
@@ -96,6 +115,26 @@ pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Listen>) -> Vec<S
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_is_followed_by_the_addresses_that_are_served() {
+        for (bound, advertise, expected) in [
+            ("0.0.0.0:9", None, "desk:9 192.0.2.7:9 127.0.0.1:9"),
+            ("[::]:9", None, "desk:9 192.0.2.7:9 [2001:db8::7]:9 [::1]:9"),
+            ("0.0.0.0:9", Some("gate:8"), "gate:8 192.0.2.7:9 127.0.0.1:9"),
+            ("0.0.0.0:9", Some("192.0.2.1"), "192.0.2.1:9 127.0.0.1:9"),
+            ("192.0.2.7:9", None, "192.0.2.7:9"),
+            ("127.0.0.1:9", None, "127.0.0.1:9"),
+        ] {
+            let own = ["127.0.0.1", "192.0.2.7", "2001:db8::7"].map(|it| it.parse().unwrap());
+            let (bound, advertise) =
+                (bound.parse().unwrap(), advertise.map(|it| it.parse().unwrap()));
+            assert_eq!(
+                addresses(bound, advertise, "desk".parse().ok(), own.into()).join(" "),
+                expected
+            );
+        }
+    }
 
     #[test]
     fn every_form_of_address_is_read() {

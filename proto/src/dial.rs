@@ -66,12 +66,16 @@ pub(crate) fn endpoint(access: &Access, address: &str) -> Result<Endpoint, DialE
 
 /// A channel to the first address that answers with the pinned certificate.
 pub async fn channel(access: &Access) -> Result<Channel, DialError> {
+    Ok(first_to_answer(access).await?.1)
+}
+
+pub async fn first_to_answer(access: &Access) -> Result<(&str, Channel), DialError> {
     let mut failures = Vec::new();
     for address in &access.addresses {
         // The timeout covers the handshake too, which a stopped process never finishes.
         let endpoint = endpoint(access, address)?;
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
-            Ok(Ok(channel)) => return Ok(channel),
+            Ok(Ok(channel)) => return Ok((address, channel)),
             Ok(Err(error)) => match root_cause(&error) {
                 cause if cause.contains("certificate") => {
                     format!("{cause}; is the access file from another store?")

@@ -85,6 +85,7 @@ impl Cluster {
             machine: name.into(),
             threads: 1,
             memory,
+            idle_exit: None,
         };
         let work = async move {
             gamesweep_worker::work(&access, catalog, settings, async { _ = stopped.await }).await

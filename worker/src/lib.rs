@@ -4,6 +4,7 @@
 
 mod backoff;
 mod hints;
+mod idleness;
 mod inputs;
 mod link;
 mod runner;
@@ -11,6 +12,7 @@ mod session;
 mod shard;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use gamesweep_proto::access::Access;
 use gamesweep_shared::budget::Budget;
@@ -24,6 +26,8 @@ pub struct Settings {
     pub threads: u32,
     /// Bytes for all shards, caches and inputs together.
     pub memory: u64,
+    /// How long it stays without work.
+    pub idle_exit: Option<Duration>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +69,12 @@ pub async fn work(
         shards: shard::Shards::new(threads),
         settings,
     });
+    let stop = async {
+        tokio::select! {
+            () = stop => {}
+            () = idleness::exhausted(&worker) => {}
+        }
+    };
     let mut sessions = std::pin::pin!(session::stay_connected(&worker, access));
     let outcome = tokio::select! {
         refusal = &mut sessions => Err(refusal),

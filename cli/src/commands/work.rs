@@ -1,6 +1,7 @@
 //! `work`.
 
 use std::io;
+use std::time::Duration;
 
 use gamesweep_proto::access::Access;
 use gamesweep_shared::census::catalog;
@@ -25,6 +26,7 @@ pub async fn work(arguments: Work, signal: impl Future<Output = Signal>) -> Resu
         machine: machine::id(),
         threads: arguments.threads.unwrap_or_else(machine::cores),
         memory: arguments.memory.unwrap_or_else(machine::spare_memory),
+        idle_exit: arguments.idle_exit.map(Duration::from_secs),
     };
     let mut ending = Signal::Terminate;
     let stop = async { ending = signal.await };
