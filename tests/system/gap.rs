@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::lab::Lab;
+use crate::turn::Turn;
 
 const SCRIPT: &str = r#"
 Read("kayles.g");
@@ -17,7 +17,7 @@ QUIT;
 
 #[test]
 fn gap_builds_the_monoid_of_kayles() {
-    let lab = Lab::new();
+    let lab = Turn::take();
     let tables = "--table summary --table monoids --table multiplication";
     let record = lab.ok(&format!("run quotients kayles --to 200 {tables} --format gap"));
     std::fs::write(lab.path("kayles.g"), record).unwrap();
