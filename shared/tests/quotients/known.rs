@@ -75,9 +75,8 @@ fn a_presentation_is_short_and_reads_as_usual() {
     let [.., monoids] = tables(json!({"games": ["dawson", "0.0"], "to": 5}));
     assert_eq!(monoids[0], ["0.137", "<a,b | a2=1, b3=b>", "a b2", "a a b 1 ab"]);
     assert_eq!(monoids[1], ["0.0", "< | >", "", "1 1 1"]);
-    // The rules that rewrite every word of Kayles to its least are 20.
     let [.., kayles] = tables(json!({"games": ["kayles"], "to": 200}));
-    assert!(kayles[0][1].matches('=').count() < 20, "{}", kayles[0][1]);
+    assert!(kayles[0][1].matches('=').count() <= 14, "{}", kayles[0][1]);
 }
 
 #[test]
