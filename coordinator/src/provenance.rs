@@ -131,6 +131,18 @@ impl Contributors {
         }
     }
 
+    /// The same work, if it only gave hints, so that its own checks showed nothing.
+    pub fn as_hinting(&self, is_checked: bool) -> Self {
+        let recount = |&Tally { shards, microseconds, .. }: &Tally| Tally {
+            shards,
+            microseconds,
+            checked_shards: if is_checked { shards } else { 0 },
+            checked_microseconds: if is_checked { microseconds } else { 0 },
+            ..Tally::default()
+        };
+        Self(self.0.iter().map(|(author, tally)| (author.clone(), recount(tally))).collect())
+    }
+
     pub fn total(&self) -> Tally {
         let mut total = Tally::default();
         self.0.values().for_each(|tally| total.add(tally));

@@ -7,6 +7,7 @@ pub mod budget;
 pub mod census;
 mod claim;
 pub mod cram;
+mod huge_pages;
 pub mod octal;
 pub mod partizan;
 pub mod semigroup;

@@ -46,7 +46,7 @@ fn every_spelling_and_a_saved_column_give_the_same_table() {
     fs::write(lab.path("boards.csv"), saved).unwrap();
     assert_eq!(lab.ok("run cram --from boards.csv --format csv"), clean);
     let pairs = lab.ok("run cram-sums --from boards.csv --components 2 --format csv");
-    assert_eq!(rows(&pairs).len(), 15);
+    assert_eq!(pairs.lines().skip(1).count(), 15);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn bad_boards_are_refused_with_the_reason() {
     lab.fails("run cram --from boards.txt", 2, "boards.txt: line 3: \"3y5\"");
     lab.fails("run cram --from absent.txt", 2, "absent.txt: cannot read");
     lab.fails("solve cram 10x10+10x10+10x10 --misere", 2, "the limit is 256");
-    lab.fails("solve cram 5x7 --memory 1K", 3, "out of memory");
+    lab.fails("solve cram 9x9 --memory 1M", 3, "out of memory");
 }
 
 #[test]

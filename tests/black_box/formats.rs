@@ -30,9 +30,11 @@ fn a_store_of_format_1_opens_whole_and_resumes() {
     let lab = Lab::new();
     lab.copy(&fixture("store"), "gamesweep-store");
     let (now, then) = (lab.json("status"), recorded("status.json"));
-    for table in ["stages", "contributors"] {
-        assert_eq!(now["tables"][table], then["tables"][table], "{table}");
-    }
+    assert_eq!(now["tables"]["contributors"], then["tables"]["contributors"]);
+    // Stages that were not begun are planned afresh, and hold nothing.
+    let begun = &then["tables"]["stages"][0];
+    assert_eq!(begun["finished_units"], 6098);
+    assert!(now["tables"]["stages"].as_array().unwrap().contains(begun), "{now}");
     assert_has_the_finished_sweep(&lab);
     let command = then["tables"]["sweeps"][1]["command"].as_str().unwrap();
     assert_eq!(lab.ok("resume killed"), Lab::new().ok(command.trim_start_matches("gamesweep ")));

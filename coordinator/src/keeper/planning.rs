@@ -61,11 +61,20 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
     let mut plan = Plan::new(shelf, tables);
     panics::contain(|| sweep.plan(&mut plan))
         .map_err(|cause| ReadError::Failed(format!("planning failed: {cause}")))??;
-    let Plan { finished, ready, finished_cost, later_cost, limit, .. } = plan;
+    let Plan { finished, hinting, ready, finished_cost, later_cost, limit, .. } = plan;
     let finished: BTreeSet<StageId> = finished.iter().map(StageId::from).collect();
     let mut contributors = Contributors::default();
-    for file in finished.iter().filter_map(|&id| shelf.get(id)) {
-        contributors.merge(&file.summary.contributors);
+    let hinting: BTreeMap<StageId, StageId> =
+        hinting.iter().map(|(stage, served)| (stage.into(), served.into())).collect();
+    let authors = |id: &StageId| Some(&shelf.get(*id)?.summary.contributors);
+    for (id, own) in finished.iter().filter_map(|id| Some((id, authors(id)?))) {
+        match hinting.get(id).map(|served| authors(served).map(Contributors::total)) {
+            None => contributors.merge(own),
+            Some(served) => {
+                let is_checked = served.is_some_and(|all| all.checked_shards == all.shards);
+                contributors.merge(&own.as_hinting(is_checked));
+            }
+        }
     }
     let define = |(stage, cost): (Stage, f64)| {
         let Stage { key, title, units, grain, inputs, advice, affinity, topic } = stage;

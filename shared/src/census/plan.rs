@@ -1,5 +1,7 @@
 //! Which stages a sweep wants, given the outputs that exist.
 
+use std::collections::BTreeMap;
+
 use super::{Blob, Folded, ReadError, Stage, StageKey, decode};
 
 /// The outputs of finished stages, of this sweep or any other.
@@ -29,6 +31,8 @@ pub struct Plan<'a> {
     pub outputs: &'a dyn Outputs,
     /// The finished stages that the sweep rests on. They are kept, exported and verified with it.
     pub finished: Vec<StageKey>,
+    /// Those of them that only gave hints, each with the stage whose check would repeat its work.
+    pub hinting: BTreeMap<StageKey, StageKey>,
     /// The stages that can run now, most urgent first, with their costs.
     pub ready: Vec<(Stage, f64)>,
     pub finished_cost: f64,
@@ -45,6 +49,7 @@ impl<'a> Plan<'a> {
         Self {
             outputs,
             finished: Vec::new(),
+            hinting: BTreeMap::new(),
             ready: Vec::new(),
             finished_cost: 0.0,
             later_cost: 0.0,
@@ -69,6 +74,17 @@ impl<'a> Plan<'a> {
             self.later(cost);
         }
         false
+    }
+
+    /// As [`Plan::want`], for a stage with no output that gives hints to the stage `served`.
+    /// A check of it shows nothing, so its work counts as checked just when that stage's is.
+    pub fn want_hints(&mut self, stage: Stage, cost: f64, served: &StageKey) -> bool {
+        let key = stage.key.clone();
+        let is_finished = self.want(stage, cost);
+        if is_finished {
+            self.hinting.insert(key, served.clone());
+        }
+        is_finished
     }
 
     /// Counts work whose stages cannot be described yet.

@@ -119,6 +119,26 @@ fn outcomes_do_not_depend_on_levels_horizon_or_warmth() {
 }
 
 #[test]
+fn sections_that_are_solved_sparingly_give_the_same_outcomes() {
+    let (mut random, budget, mut sparing) = (Rng::with_seed(6), Budget::unlimited(), 0);
+    for _ in 0..60 {
+        let (game, count) =
+            (random_code(&mut random).parse::<Game>().unwrap(), random.usize(2..=4));
+        let to = [16, 13, 11][count - 2];
+        let mut search = Search::new(&game, &budget).unwrap();
+        let mut solver = Solver::new(&game, to, &budget).unwrap();
+        solver.fix_levels(random.u16(4..=8));
+        solver.set_patience(2);
+        for heap in 1..=to {
+            let layer = solver.layer(count, heap, &budget).unwrap();
+            assert_eq!(layer, search.layer(count, heap, &budget).unwrap(), "{game} at {heap}");
+        }
+        sparing += solver.sparing_sections();
+    }
+    assert!(sparing > 100, "only {sparing} sections were solved sparingly");
+}
+
+#[test]
 fn outcomes_survive_the_collection_of_garbage() {
     let game = "dawson".parse().unwrap();
     let [(tight, collections), (roomy, _)] = [12 << 20, u64::MAX].map(|memory| {

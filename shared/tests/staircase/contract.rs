@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::census::bare::Bare;
-use gamesweep_shared::census::{Blob, Plan, ShardError, Stage, Sweep, catalog};
+use gamesweep_shared::census::{
+    Blob, Caches, Context, NoHints, Plan, ShardError, Stage, StageKey, Sweep, catalog,
+};
 use gamesweep_shared::octal::quotients;
 use serde_json::json;
 
@@ -54,6 +56,7 @@ fn a_longer_sweep_computes_only_the_new_heaps() {
         stage.units
     };
     store.run(&catalog(), &*longer, &[], &Budget::unlimited(), whole).unwrap();
+    titles.retain(|title| !title.starts_with("survey"));
     let expected =
         ["outcomes at heap 19", "rows at heap 19", "outcomes at heap 20", "rows at heap 20"];
     assert_eq!(titles, expected);
@@ -136,5 +139,11 @@ fn keys_and_outputs_are_those_that_stores_hold() {
         let found = quotients(&game.parse().unwrap(), 1000, &Budget::unlimited()).unwrap();
         lines += &format!("the quotients of {game} end at heap {}\n", found.len());
     }
+    let survey = StageKey::from_text(r#"staircase-survey/v1/{"game":"0.137","heaps":5,"heap":64}"#);
+    let (catalog, budget) = (catalog(), Budget::unlimited());
+    let (caches, hints) = (&Caches::default(), &NoHints);
+    let context = Context { budget: &budget, caches, hints, advice: "", inputs: &[] };
+    let bytes = catalog.kind(&survey).unwrap().compute(&survey, 0..1, &context).unwrap();
+    lines += &format!("{} {:.16}\n", survey, blake3::hash(&bytes).to_hex());
     assert_eq!(lines, include_str!("../data/staircase_format.txt"));
 }

@@ -1,0 +1,85 @@
+use fastrand::Rng;
+
+use super::*;
+use crate::octal::Search;
+
+/// What the post does to a lesson.
+type Post = fn(&mut Rng, Vec<u8>) -> Option<Vec<u8>>;
+
+/// Three solvers deal out the multisets. Gives how many a newcomer then still has to solve, and how
+/// many it knows, after checking its outcomes against plain search.
+fn team_up(random: &mut Rng, post: Post) -> (u64, usize) {
+    let digits: String = (0..random.usize(1..=4)).map(|_| random.digit(8)).collect();
+    let game: Game = format!("{}.{digits}", [4, 0, 0, 0][random.usize(..4)]).parse().unwrap();
+    let (heaps, budget) = (random.usize(1..=4), Budget::unlimited());
+    let largest = random.u16(7..=[22, 14, 11, 9][heaps - 1]);
+    let agreement = Agreement { heaps, largest, top: random.u16(0..=6), multisets: 10 };
+    let join = || {
+        let mut solver = Solver::new(&game, largest, &budget).unwrap();
+        let member = Member::join(&mut solver, agreement).unwrap();
+        // So that it keeps to the agreement whatever that costs.
+        solver.sections.levels.diagram.max_steps = u64::MAX;
+        (solver, member, 0)
+    };
+    let (mut team, mut lessons) = ([join(), join(), join()], Vec::<Vec<u8>>::new());
+    for total in 0..=heaps as u32 * u32::from(largest) {
+        let border = random.u64(..HANDS);
+        for hands in [0..border, border..HANDS] {
+            let (solver, member, cursor) = &mut team[random.usize(..3)];
+            lessons[*cursor..].iter().for_each(|lesson| member.learn(solver, lesson).unwrap());
+            member.solve(solver, total..total + 1, hands).unwrap();
+            member.give(solver, 1 << 16, |lesson| {
+                assert!(lesson.len() <= 1 << 16);
+                lessons.extend(post(random, lesson));
+            });
+            *cursor = lessons.len();
+        }
+    }
+    let ((mut solver, mut member, _), mut search) = (join(), Search::new(&game, &budget).unwrap());
+    lessons.iter().for_each(|lesson| member.learn(&mut solver, lesson).unwrap());
+    solver.fix_levels(agreement.top);
+    for heap in 1..=largest {
+        let [found, expected] =
+            [solver.layer(heaps, heap, &budget), search.layer(heaps, heap, &budget)];
+        assert_eq!(found.unwrap(), expected.unwrap(), "{game} at {heap}: {agreement:?}");
+    }
+    (solver.sections.solved, solver.sections.known.count())
+}
+
+#[test]
+fn the_lessons_of_a_team_leave_a_newcomer_next_to_nothing_to_solve() {
+    let mut random = Rng::with_seed(1);
+    let counts: Vec<_> = (0..100).map(|_| team_up(&mut random, |_, lesson| Some(lesson))).collect();
+    let solved: u64 = counts.iter().map(|count| count.0).sum();
+    let known: usize = counts.iter().map(|count| count.1).sum();
+    assert!(known > 10_000 && 100 * solved < known as u64, "{solved} of {known}");
+}
+
+#[test]
+fn lessons_that_are_lost_or_cut_short_cost_only_time() {
+    let mut random = Rng::with_seed(2);
+    let post: Post = |random, mut lesson| {
+        lesson.truncate(random.usize(..3 * lesson.len()));
+        (random.u8(..4) > 0).then_some(lesson)
+    };
+    assert!((0..100).map(|_| team_up(&mut random, post).0).sum::<u64>() > 1000);
+}
+
+#[test]
+fn no_lesson_causes_a_panic() {
+    let (game, budget, mut random) =
+        ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(3));
+    let join = || {
+        let mut solver = Solver::new(&game, 14, &budget).unwrap();
+        let agreement = Agreement { heaps: 2, largest: 14, top: 9, multisets: 0 };
+        (Member::join(&mut solver, agreement).unwrap(), solver)
+    };
+    let ((mut member, mut solver), mut lesson) = (join(), Vec::new());
+    member.solve(&mut solver, 0..29, 0..HANDS).unwrap();
+    member.give(&mut solver, 1 << 16, |given| lesson = given);
+    for _ in 0..300 {
+        let ((mut member, mut solver), mut damaged) = (join(), lesson.clone());
+        damaged[random.usize(..lesson.len())] = random.u8(..);
+        assert!(member.learn(&mut solver, &damaged).is_ok());
+    }
+}
