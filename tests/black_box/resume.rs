@@ -47,19 +47,18 @@ fn the_same_command_resumes_after_ctrl_c_or_a_kill() {
 
 #[test]
 fn workers_share_the_sections_and_a_kill_keeps_them() {
-    let (lab, sweep) =
-        (Lab::new(), "run staircase 0.3122 --to 40 --positions 1 --tests 4 --check 0");
-    let command = format!("{sweep} --workers 2 --threads 1 --format json {DEBUG_LOGS}");
+    let (lab, sweep) = (Lab::new(), "run staircase dawson --to 60 --check 0 --format csv");
+    let command = format!("{sweep} --workers 2 --threads 1 {DEBUG_LOGS}");
     let mut run = lab.spawn(&command);
     let has_sections = || lab.files("gamesweep-store/hints").len() > 20;
     wait_until("sections are stored", || has_sections() || run.has_ended());
-    assert!(has_sections());
     run.signal(Signal::KILL);
     run.finish();
-    let resumed: serde_json::Value = serde_json::from_str(&lab.ok(&command)).unwrap();
+    assert!(has_sections());
+    let (resumed, published) =
+        (lab.ok(&command), include_str!("../../docs/results/dawson-3-2.csv"));
+    assert_eq!(Vec::from_iter(resumed.lines()), Vec::from_iter(published.lines().take(61)));
     assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
-    let searched = Lab::new().json(&format!("{sweep} --method search"));
-    assert_eq!(resumed["tables"], searched["tables"]);
     let stored = lab.files("gamesweep-store/hints");
     assert!(stored.len() <= 2, "only the authors' names should be left: {stored:?}");
     lab.ok("verify");

@@ -137,10 +137,11 @@ async fn hand_over(line: &mut Line, request: SubmitRequest) -> Result<Sweep, Fai
 fn announce(sweep: &Sweep, known: bool) {
     let Sweep { id, finished_stages, .. } = sweep;
     let shards: u64 = sweep.contributors.iter().map(|contributor| contributor.shards).sum();
-    let held = format!("{finished_stages} stages and {shards} shards are in the store");
+    let held =
+        format!("the store holds {finished_stages} of its stages and {shards} of its shards");
     match (known, shards) {
         _ if sweep.state() == SweepState::Finished => {
-            say!("Sweep {id} resumed and finished: {held}.")
+            say!("Sweep {id} {} and finished: {held}.", if known { "resumed" } else { "started" })
         }
         (true, _) => say!("Sweep {id} resumed: {held}."),
         (false, 0) => say!("Sweep {id} started."),

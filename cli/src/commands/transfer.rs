@@ -57,7 +57,7 @@ pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), 
     for sweep in sweeps.iter().filter(|sweep| sweep.state() != SweepState::Finished) {
         say!("Sweep {} is not finished: only its finished stages are exported.", sweep.id);
     }
-    say!("Exported {} sweeps to {name}.", sweeps.len());
+    say!("Exported {} sweep{} to {name}.", sweeps.len(), if sweeps.len() == 1 { "" } else { "s" });
     Ok(())
 }
 

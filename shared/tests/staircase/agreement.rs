@@ -138,6 +138,18 @@ fn sections_that_are_solved_sparingly_give_the_same_outcomes() {
     assert!(sparing > 100, "only {sparing} sections were solved sparingly");
 }
 
+/// The survey's choice proves too costly here, so the solver leaves its team in mid-tier.
+#[test]
+fn a_tier_with_stages_of_sections_agrees_with_plain_search() {
+    let [diagram, search] = ["diagram", "search"].map(|method| {
+        let parameters =
+            json!({"game": "0.3122", "to": 40, "positions": 1, "tests": 4, "method": method});
+        Finished::new(parameters, &[])
+    });
+    assert!(diagram.store.hints.values().any(|hints| !hints.borrow().is_empty()));
+    assert_eq!(diagram.table("classes"), search.table("classes"));
+}
+
 #[test]
 fn outcomes_survive_the_collection_of_garbage() {
     let game = "dawson".parse().unwrap();

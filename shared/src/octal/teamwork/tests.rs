@@ -16,7 +16,7 @@ fn team_up(random: &mut Rng, post: Post) -> (u64, usize) {
     let agreement = Agreement { heaps, largest, top: random.u16(0..=6), multisets: 10 };
     let join = || {
         let mut solver = Solver::new(&game, largest, &budget).unwrap();
-        let member = Member::join(&mut solver, agreement).unwrap();
+        let member = Member::join(&mut solver, &game.to_string(), agreement).unwrap();
         // So that it keeps to the agreement whatever that costs.
         solver.sections.levels.diagram.max_steps = u64::MAX;
         (solver, member, 0)
@@ -66,19 +66,24 @@ fn lessons_that_are_lost_or_cut_short_cost_only_time() {
 }
 
 #[test]
-fn no_lesson_causes_a_panic() {
+fn a_foreign_lesson_teaches_nothing_and_a_damaged_one_causes_no_panic() {
     let (game, budget, mut random) =
         ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(3));
-    let join = || {
+    let join = |heaps| {
         let mut solver = Solver::new(&game, 14, &budget).unwrap();
-        let agreement = Agreement { heaps: 2, largest: 14, top: 9, multisets: 0 };
-        (Member::join(&mut solver, agreement).unwrap(), solver)
+        let agreement = Agreement { heaps, largest: 14, top: 9, multisets: 0 };
+        (Member::join(&mut solver, "0.137", agreement).unwrap(), solver)
     };
-    let ((mut member, mut solver), mut lesson) = (join(), Vec::new());
+    let ((mut member, mut solver), mut lesson) = (join(2), Vec::new());
     member.solve(&mut solver, 0..29, 0..HANDS).unwrap();
     member.give(&mut solver, 1 << 16, |given| lesson = given);
+    for heaps in [2, 3] {
+        let (mut member, mut solver) = join(heaps);
+        member.learn(&mut solver, &lesson).unwrap();
+        assert_eq!(solver.sections.known.count() > 0, heaps == 2);
+    }
     for _ in 0..300 {
-        let ((mut member, mut solver), mut damaged) = (join(), lesson.clone());
+        let ((mut member, mut solver), mut damaged) = (join(2), lesson.clone());
         damaged[random.usize(..lesson.len())] = random.u8(..);
         assert!(member.learn(&mut solver, &damaged).is_ok());
     }
