@@ -41,7 +41,7 @@ pub struct Scenario {
     pub snag: Option<Snag>,
     pub check: f64,
     pub policy: Policy,
-    /// Everything is checked by a second worker, so the ledgers must come out right.
+    /// Everything is checked, and no lie by its own author, so the ledgers must come out right.
     pub is_strict: bool,
     /// The chance of each fault, each time that it could happen, during the storm.
     pub mishap: f64,
@@ -76,8 +76,11 @@ impl Scenario {
             1 => Some(Snag::Needs { unit, memory: random.u64(1..6) }),
             _ => None,
         };
+        // With endless patience no liar confirms itself. A broken worker's errors can bar all
+        // others from a piece, and then its author has to check it.
+        let is_endless = is_strict && characters[0] != Character::Broken;
         let patience =
-            if is_strict { Duration::from_secs(1_000_000) } else { STEP * random.u32(..10) };
+            if is_endless { Duration::from_secs(1_000_000) } else { STEP * random.u32(..10) };
         Self {
             definitions,
             characters,
