@@ -363,8 +363,10 @@ impl World {
                 assert_eq!((units, undone), (&(unit..unit + 1), 1), "the failure is not narrowed");
                 "stopped on a failing unit"
             }
-            (Some(Snag::Needs { memory, .. }), [Trouble::OutOfMemory { .. }])
-                if memory > self.workers.len() as u64 =>
+            // A crash may have halved the piece after it proved too large.
+            (Some(Snag::Needs { memory, .. }), troubles)
+                if memory > self.workers.len() as u64
+                    && troubles.iter().all(|it| matches!(it, Trouble::OutOfMemory { .. })) =>
             {
                 assert!(undone <= self.scenario.definitions[1].grain, "the rest did not go on");
                 "stopped out of memory"
