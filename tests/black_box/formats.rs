@@ -50,6 +50,21 @@ fn an_export_of_format_1_imports_whole() {
 }
 
 #[test]
+fn a_sweep_with_retired_stages_keeps_them_and_goes_further() {
+    let (lab, sweep) = (Lab::new(), "run staircase 0.3122 --positions 1 --tests 4 --check 0 --to");
+    fs::copy(fixture("sections-1.export"), lab.path("export")).unwrap();
+    lab.ok("import export");
+    let (now, then) = (lab.json("results sections"), recorded("sections-1.json"));
+    for field in ["tables", "finished", "checked", "contributors", "digest"] {
+        assert_eq!(now[field], then[field], "{field}");
+    }
+    lab.ok("verify --recompute 1");
+    let longer = lab.json(&format!("{sweep} 41"));
+    let steps = |results: &Value| results["tables"]["steps"].as_array().unwrap().clone();
+    assert_eq!(steps(&longer)[..40], steps(&then));
+}
+
+#[test]
 fn access_files_of_format_1_still_open_their_store() {
     let lab = Lab::new();
     lab.copy(&fixture("store"), "gamesweep-store");

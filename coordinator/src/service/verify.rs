@@ -27,6 +27,8 @@ pub async fn verify(
     let (mut round, mut in_round, mut drawn) = (Vec::new(), 0, 0);
     for file in snapshot.stages_of(name)? {
         let (for_reader, its_file) = (Arc::clone(shared), Arc::clone(&file));
+        let is_retired = shared.catalog.is_retired(&file.summary.definition.key);
+        let recompute = if is_retired { 0.0 } else { recompute };
         let read = move || {
             sample(&its_file, recompute).map_err(|error| for_reader.unreadable(its_file.id, error))
         };

@@ -17,7 +17,7 @@ use crate::lock;
 use crate::provenance::{Convicts, Topic};
 
 /// Past this, further hints on a topic are lost.
-const TOPIC_LIMIT: u64 = 8 << 30;
+const TOPIC_LIMIT: u64 = 64 << 30;
 const AUTHOR_PREFIX: &str = "by-";
 
 struct Listing {

@@ -17,6 +17,11 @@ pub trait Census: Send + Sync {
 
     fn kinds(&self) -> Vec<Kind>;
 
+    /// `kind/vN` of the stages that earlier releases stored and that no table rests on.
+    fn retired_kinds(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Computes known values in a few milliseconds. Every worker runs it before it joins.
     fn self_test(&self) -> Result<(), String>;
 }
@@ -87,6 +92,13 @@ impl Catalog {
         let kind = self.kinds.iter().find(|kind| (kind.name, kind.version) == (name, version));
         kind.copied()
             .ok_or_else(|| Malformed(format!("this release has no solver {name}/v{version}")))
+    }
+
+    /// Such a stage is kept for its ledger, and there is nothing in it to compute again.
+    pub fn is_retired(&self, key: &StageKey) -> bool {
+        let Ok((name, version, _)) = key.parts() else { return false };
+        let kind = format!("{name}/v{version}");
+        self.censuses.iter().any(|census| census.retired_kinds().contains(&kind.as_str()))
     }
 
     /// `kind/vN` for every solver, in order. A worker must have all that its coordinator has.

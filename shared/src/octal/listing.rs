@@ -3,7 +3,8 @@
 use super::Heap;
 use super::bits::Bits;
 use super::diagram::{Halt, Node};
-use super::sections::{Large, Sections};
+use super::moves::Large;
+use super::sections::Sections;
 use super::solve::with_stack;
 
 impl Sections {

@@ -15,18 +15,7 @@ pub struct NimSums {
 impl NimSums {
     /// Only the bits of `mask` count.
     pub fn new(rules: &Ruleset, mask: u32, budget: &Budget) -> Result<Self, Stop> {
-        let mut values = vec![0u32];
-        for heap in 1..=rules.last() {
-            let mut is_reached = vec![false; rules.options(heap).len() + 1];
-            for option in rules.options(heap) {
-                let [one, other] = option.map(|part| values[usize::from(part)]);
-                if let Some(is_reached) = is_reached.get_mut((one ^ other) as usize) {
-                    *is_reached = true;
-                }
-            }
-            values.push(is_reached.iter().take_while(|&&is_reached| is_reached).count() as u32);
-        }
-        values.iter_mut().for_each(|value| *value &= mask);
+        let values = (0..=rules.last()).map(|heap| rules.nim_sum(&[heap]) & mask).collect();
         Ok(Self { values, sets: Table::new(budget)? })
     }
 

@@ -1,14 +1,14 @@
 //! The multisets of large heaps that can arise from a few heaps, by their total of counters.
 //!
-//! Moves lower the total, so the multisets of one total can be solved side by side. What is left
-//! of one heap weighs no more than the heap did, so a multiset arises only if it can be packed into
-//! that many bins. The packing is greedy and may miss a few, which are then solved when needed.
+//! Moves lower the total, so the multisets of one total can be solved side by side. They are packed
+//! into [`Bins`] greedily, which may miss a few; those are solved when they are needed.
 
 use std::ops::Range;
 
 use super::Heap;
+use super::bins::Bins;
+use super::moves::Large;
 use super::ruleset::{Ruleset, Weight};
-use super::sections::Large;
 
 /// The multisets of one total are dealt into so many hands of about equal size.
 pub const HANDS: u64 = 1024;
@@ -18,8 +18,7 @@ const DEALT_AT: usize = 3;
 pub struct Packings {
     /// The large heaps that have a move, ascending, with their weights.
     heaps: Vec<(Heap, Weight)>,
-    bins: usize,
-    capacity: Weight,
+    bins: Bins,
     /// For the first so many of `heaps`, and by the room in a bin: the most counters that fit.
     most: Vec<Vec<u32>>,
 }
@@ -29,16 +28,16 @@ struct Deal<'a, Visit> {
     hands: Range<u64>,
     dealt: u64,
     large: Large,
-    rooms: Vec<Weight>,
+    bins: Bins,
     visit: Visit,
 }
 
 impl Packings {
-    /// For what arises from `bins` heaps of at most `largest`.
-    pub fn new(rules: &Ruleset, top: Heap, bins: usize, largest: Heap) -> Self {
-        let large = (top + 1..=largest).filter(|&heap| rules.has_move(heap));
+    /// Of the heaps above `floor`.
+    pub fn new(rules: &Ruleset, floor: Heap, bins: Bins) -> Self {
+        let large = (floor + 1..=bins.largest).filter(|&heap| rules.has_move(heap));
         let heaps: Vec<_> = large.map(|heap| (heap, rules.weight(&[heap]))).collect();
-        let capacity = rules.weight(&[largest]);
+        let capacity = rules.weight(&[bins.largest]);
         let mut most = vec![vec![0; capacity as usize + 1]];
         for &(heap, weight) in &heaps {
             let mut next = most[most.len() - 1].clone();
@@ -47,7 +46,7 @@ impl Packings {
             }
             most.push(next);
         }
-        Self { heaps, bins, capacity, most }
+        Self { heaps, bins, most }
     }
 
     /// Visits the multisets of `total` counters in some of the hands.
@@ -57,10 +56,10 @@ impl Packings {
         hands: Range<u64>,
         visit: impl FnMut(&[Heap]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (large, rooms) = (Large::new(), vec![self.capacity; self.bins]);
+        let (large, bins) = (Large::new(), self.bins.clone());
         // Each total starts elsewhere, so that one hand is a fair sample of them all.
         let dealt = u64::from(total) * 389;
-        Deal { packings: self, hands, dealt, large, rooms, visit }.extend(self.heaps.len(), total)
+        Deal { packings: self, hands, dealt, large, bins, visit }.extend(self.heaps.len(), total)
     }
 }
 
@@ -83,17 +82,15 @@ impl<E, Visit: FnMut(&[Heap]) -> Result<(), E>> Deal<'_, Visit> {
             if 0 < left && left < heaps[0].0.into() {
                 continue;
             }
-            if self.rooms.iter().map(|&room| most[kind + 1][room as usize]).sum::<u32>() < counters
-            {
+            let room = self.bins.rooms.iter().map(|&room| most[kind + 1][room as usize]);
+            if room.sum::<u32>() < counters {
                 break;
             }
-            let fitting = (0..self.rooms.len()).filter(|&bin| self.rooms[bin] >= weight);
-            let Some(bin) = fitting.min_by_key(|&bin| self.rooms[bin]) else { continue };
-            self.rooms[bin] -= weight;
+            let Some(bin) = self.bins.put(weight) else { continue };
             self.large.push(heap);
             self.extend(kind + 1, left)?;
             self.large.pop();
-            self.rooms[bin] += weight;
+            self.bins.take_out(bin, weight);
         }
         Ok(())
     }

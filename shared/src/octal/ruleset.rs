@@ -17,6 +17,7 @@ pub struct Ruleset {
     /// without a move are left out of them, as such heaps change no outcome.
     options: Vec<Vec<[Heap; 2]>>,
     weights: Vec<Weight>,
+    grundy_values: Vec<u32>,
     /// How many heaps at the start are Nim heaps. Those weigh nothing.
     pub nim_heaps: Heap,
     claim: Reservation,
@@ -27,6 +28,7 @@ impl Ruleset {
         Ok(Self {
             options: vec![vec![]],
             weights: vec![0],
+            grundy_values: vec![0],
             nim_heaps: 0,
             claim: budget.reserve(0)?,
         })
@@ -80,6 +82,13 @@ impl Ruleset {
         options.sort_unstable();
         options.dedup();
         self.claim.resize(self.claim.bytes() + 4 * options.capacity() as u64)?;
+        let mut is_reached = vec![false; options.len() + 1];
+        for option in &options {
+            if let Some(is_reached) = is_reached.get_mut(self.nim_sum(option) as usize) {
+                *is_reached = true;
+            }
+        }
+        self.grundy_values.push(is_reached.iter().take_while(|&&it| it).count() as u32);
         self.options.push(options);
         self.weights.push(weight);
         Ok(())
@@ -97,6 +106,11 @@ impl Ruleset {
         !self.options(heap).is_empty()
     }
 
+    pub fn nim_sum(&self, heaps: &[Heap]) -> u32 {
+        heaps.iter().fold(0, |sum, &heap| sum ^ self.grundy_values[usize::from(heap)])
+    }
+
+    #[inline]
     pub fn weight(&self, heaps: &[Heap]) -> Weight {
         heaps.iter().map(|&heap| self.weights[usize::from(heap)]).sum()
     }

@@ -16,7 +16,7 @@ const BRACKETS: [(char, char); 7] = [
 
 /// Text that names no [`Semigroup`]. It displays the text, the cause and a good example.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot take {text:?} as {wanted}: {cause}. Example: {example}")]
+#[error("cannot take {text:?} as {wanted}: {cause}. For example: {example}")]
 pub struct ParseSemigroupError {
     text: String,
     wanted: &'static str,
@@ -110,7 +110,7 @@ mod tests {
         for (text, cause) in cases {
             let message = text.parse::<Semigroup>().unwrap_err().to_string();
             assert!(message.contains(&format!("{text:?}")) && message.contains(cause), "{message}");
-            assert!(message.ends_with("Example: 5,7"));
+            assert!(message.ends_with("For example: 5,7"));
         }
         let message = Semigroup::parse_gaps("1,4").unwrap_err().to_string();
         assert!(message.contains("2 and 2 are not gaps, so their sum 4"), "{message}");

@@ -119,6 +119,26 @@ fn outcomes_do_not_depend_on_levels_horizon_or_warmth() {
 }
 
 #[test]
+fn strips_give_the_same_outcomes_whichever_heaps_are_in_the_middle() {
+    let (mut random, budget) = (Rng::with_seed(7), Budget::unlimited());
+    for _ in 0..300 {
+        let game: Game = random_code(&mut random).parse().unwrap();
+        let count = random.usize(1..=5);
+        let to = random.u16(6..=[26, 17, 13, 11, 9][count - 1]);
+        let (levels, middle_heaps) = (random.u16(0..=6), random.usize(1..=6));
+        let mut search = Search::new(&game, &budget).unwrap();
+        let mut solver = Solver::new(&game, to + random.u16(0..2), &budget).unwrap();
+        solver.fix_levels(levels);
+        solver.fix_middle_heaps(middle_heaps);
+        for heap in 1..=to {
+            let case = format!("{game}: {count} heaps of {heap}, {levels} + {middle_heaps}");
+            let layer = solver.layer(count, heap, &budget).unwrap();
+            assert_eq!(layer, search.layer(count, heap, &budget).unwrap(), "{case}");
+        }
+    }
+}
+
+#[test]
 fn sections_that_are_solved_sparingly_give_the_same_outcomes() {
     let (mut random, budget, mut sparing) = (Rng::with_seed(6), Budget::unlimited(), 0);
     for _ in 0..60 {

@@ -139,7 +139,7 @@ fn keys_and_outputs_are_those_that_stores_hold() {
         let found = quotients(&game.parse().unwrap(), 1000, &Budget::unlimited()).unwrap();
         lines += &format!("the quotients of {game} end at heap {}\n", found.len());
     }
-    let survey = StageKey::from_text(r#"staircase-survey/v1/{"game":"0.137","heaps":5,"heap":64}"#);
+    let survey = StageKey::from_text(r#"staircase-survey/v2/{"game":"0.137","heaps":5,"heap":64}"#);
     let (catalog, budget) = (catalog(), Budget::unlimited());
     let (caches, hints) = (&Caches::default(), &NoHints);
     let context = Context { budget: &budget, caches, hints, advice: "", inputs: &[] };

@@ -33,7 +33,7 @@ impl Census for Semigroups {
         let count: CountTo = read_parameters(parameters)?;
         if count.genus > MAX_GENUS {
             return Err(BadParameters(format!(
-                "genus {} is too large: the limit is {MAX_GENUS}. Example: --genus 50",
+                "genus {} is too large: the limit is {MAX_GENUS}. For example: --genus 50",
                 count.genus
             )));
         }

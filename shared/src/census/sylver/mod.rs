@@ -31,13 +31,13 @@ impl Census for Sylver {
         if !(1..=MAX_GENUS).contains(&genus) {
             return Err(BadParameters(format!(
                 "genus {genus} is out of range: the census goes from 1 to {MAX_GENUS}. \
-                 Example: --genus 30"
+                 For example: --genus 30"
             )));
         }
         if let Some(first) = list_from.filter(|first| !(1..=genus).contains(first)) {
             return Err(BadParameters(format!(
                 "--list-from {first} is out of range: it goes from 1 to the genus, {genus}. \
-                 Example: --genus 16 --list-from 1"
+                 For example: --genus 16 --list-from 1"
             )));
         }
         Ok(Box::new(SylverSweep { genus, list_from: list_from.filter(|&first| first != genus) }))

@@ -7,13 +7,13 @@ use crate::octal::Search;
 type Post = fn(&mut Rng, Vec<u8>) -> Option<Vec<u8>>;
 
 /// Three solvers deal out the multisets. Gives how many a newcomer then still has to solve, and how
-/// many it knows, after checking its outcomes against plain search.
-fn team_up(random: &mut Rng, post: Post) -> (u64, usize) {
+/// many they solved, after checking its outcomes against plain search.
+fn team_up(random: &mut Rng, post: Post) -> (u64, u64) {
     let digits: String = (0..random.usize(1..=4)).map(|_| random.digit(8)).collect();
     let game: Game = format!("{}.{digits}", [4, 0, 0, 0][random.usize(..4)]).parse().unwrap();
     let (heaps, budget) = (random.usize(1..=4), Budget::unlimited());
-    let largest = random.u16(7..=[22, 14, 11, 9][heaps - 1]);
-    let agreement = Agreement { heaps, largest, top: random.u16(0..=6), multisets: 10 };
+    let largest = random.u16(7..=[26, 18, 14, 11][heaps - 1]);
+    let agreement = Agreement { heaps, largest, top: random.u16(0..=6), heads: 3, multisets: 10 };
     let join = || {
         let mut solver = Solver::new(&game, largest, &budget).unwrap();
         let member = Member::join(&mut solver, &game.to_string(), agreement).unwrap();
@@ -43,7 +43,7 @@ fn team_up(random: &mut Rng, post: Post) -> (u64, usize) {
             [solver.layer(heaps, heap, &budget), search.layer(heaps, heap, &budget)];
         assert_eq!(found.unwrap(), expected.unwrap(), "{game} at {heap}: {agreement:?}");
     }
-    (solver.sections.solved, solver.sections.known.count())
+    (solver.sections.solved, team.iter().map(|(solver, ..)| solver.sections.solved).sum())
 }
 
 #[test]
@@ -51,8 +51,8 @@ fn the_lessons_of_a_team_leave_a_newcomer_next_to_nothing_to_solve() {
     let mut random = Rng::with_seed(1);
     let counts: Vec<_> = (0..100).map(|_| team_up(&mut random, |_, lesson| Some(lesson))).collect();
     let solved: u64 = counts.iter().map(|count| count.0).sum();
-    let known: usize = counts.iter().map(|count| count.1).sum();
-    assert!(known > 10_000 && 100 * solved < known as u64, "{solved} of {known}");
+    let known: u64 = counts.iter().map(|count| count.1).sum();
+    assert!(known > 10_000 && 100 * solved < known, "{solved} of {known}");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_foreign_lesson_teaches_nothing_and_a_damaged_one_causes_no_panic() {
         ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(3));
     let join = |heaps| {
         let mut solver = Solver::new(&game, 14, &budget).unwrap();
-        let agreement = Agreement { heaps, largest: 14, top: 9, multisets: 0 };
+        let agreement = Agreement { heaps, largest: 14, top: 9, heads: 0, multisets: 0 };
         (Member::join(&mut solver, "0.137", agreement).unwrap(), solver)
     };
     let ((mut member, mut solver), mut lesson) = (join(2), Vec::new());
@@ -80,11 +80,12 @@ fn a_foreign_lesson_teaches_nothing_and_a_damaged_one_causes_no_panic() {
     for heaps in [2, 3] {
         let (mut member, mut solver) = join(heaps);
         member.learn(&mut solver, &lesson).unwrap();
-        assert_eq!(solver.sections.known.count() > 0, heaps == 2);
+        assert_eq!(solver.sections.heads.unwrap().strips.directory.count() > 0, heaps == 2);
     }
     for _ in 0..300 {
         let ((mut member, mut solver), mut damaged) = (join(2), lesson.clone());
         damaged[random.usize(..lesson.len())] = random.u8(..);
         assert!(member.learn(&mut solver, &damaged).is_ok());
+        assert!(solver.layer(2, 14, &budget).is_ok());
     }
 }
