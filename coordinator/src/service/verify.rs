@@ -43,7 +43,8 @@ pub async fn verify(
             reply.problems.push(format!("{} is from another solver version", file.title()));
             continue;
         }
-        if file.summary.definition.inputs.iter().any(|it| snapshot.shelf.get(it.stage).is_none()) {
+        let inputs = &file.summary.definition.inputs;
+        if !is_retired && inputs.iter().any(|it| snapshot.shelf.get(it.stage).is_none()) {
             reply.problems.push(format!("a stage that {} was computed from is gone", file.title()));
             continue;
         }

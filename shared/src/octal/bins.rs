@@ -76,3 +76,35 @@ impl Bins {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Budget;
+
+    /// Fills the bins at random, and calls large whatever lies above `top`.
+    #[test]
+    fn what_fits_leaves_the_lost_room_free() {
+        let (game, mut random) = ("dawson".parse().unwrap(), fastrand::Rng::with_seed(1));
+        let rules = Ruleset::octal(&game, 40, &Budget::unlimited()).unwrap();
+        let mut with_lost_room = 0;
+        for _ in 0..3000 {
+            let (count, top) = (random.usize(1..=4), random.u16(5..20));
+            let (bins, least) = (Bins::new(&rules, count, 40), random.u16(1..=top));
+            let (mut filled, mut heaps) = (bins.clone(), Vec::new());
+            for _ in 0..20 {
+                let (heap, bin) = (random.u16(least..=40), random.usize(..count));
+                if let Some(room) = filled.rooms[bin].checked_sub(rules.weight(&[heap])) {
+                    filled.rooms[bin] = room;
+                    heaps.push(heap);
+                }
+            }
+            heaps.retain(|&heap| heap > top);
+            heaps.sort_unstable_by(|a, b| b.cmp(a));
+            let lost = bins.lost_room(&rules, &heaps, top)[usize::from(least)];
+            assert!(lost <= filled.rooms.iter().sum(), "{heaps:?} beside {least} to {top}");
+            with_lost_room += u32::from(lost > 0);
+        }
+        assert!(with_lost_room > 500, "{with_lost_room}");
+    }
+}

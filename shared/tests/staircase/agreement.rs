@@ -141,13 +141,15 @@ fn strips_give_the_same_outcomes_whichever_heaps_are_in_the_middle() {
 #[test]
 fn sections_that_are_solved_sparingly_give_the_same_outcomes() {
     let (mut random, budget, mut sparing) = (Rng::with_seed(6), Budget::unlimited(), 0);
-    for _ in 0..60 {
+    for _ in 0..300 {
         let (game, count) =
             (random_code(&mut random).parse::<Game>().unwrap(), random.usize(2..=4));
-        let to = [16, 13, 11][count - 2];
+        let to = [20, 15, 12][count - 2] - random.u16(..4);
         let mut search = Search::new(&game, &budget).unwrap();
         let mut solver = Solver::new(&game, to, &budget).unwrap();
         solver.fix_levels(random.u16(4..=8));
+        // Only with strips is lost room counted.
+        solver.fix_middle_heaps(random.usize(..4));
         solver.set_patience(2);
         for heap in 1..=to {
             let layer = solver.layer(count, heap, &budget).unwrap();

@@ -66,26 +66,63 @@ fn lessons_that_are_lost_or_cut_short_cost_only_time() {
 }
 
 #[test]
-fn a_foreign_lesson_teaches_nothing_and_a_damaged_one_causes_no_panic() {
+fn a_foreign_or_damaged_lesson_teaches_nothing() {
     let (game, budget, mut random) =
         ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(3));
     let join = |heaps| {
-        let mut solver = Solver::new(&game, 14, &budget).unwrap();
-        let agreement = Agreement { heaps, largest: 14, top: 9, heads: 0, multisets: 0 };
+        let mut solver = Solver::new(&game, 20, &budget).unwrap();
+        let agreement = Agreement { heaps, largest: 20, top: 5, heads: 0, multisets: 0 };
         (Member::join(&mut solver, "0.137", agreement).unwrap(), solver)
     };
     let ((mut member, mut solver), mut lesson) = (join(2), Vec::new());
-    member.solve(&mut solver, 0..29, 0..HANDS).unwrap();
+    member.solve(&mut solver, 0..41, 0..HANDS).unwrap();
     member.give(&mut solver, 1 << 16, |given| lesson = given);
-    for heaps in [2, 3] {
+    let strips_learnt = |heaps, lesson: &[u8]| {
         let (mut member, mut solver) = join(heaps);
-        member.learn(&mut solver, &lesson).unwrap();
-        assert_eq!(solver.sections.heads.unwrap().strips.directory.count() > 0, heaps == 2);
+        member.learn(&mut solver, lesson).unwrap();
+        solver.sections.heads.unwrap().strips.directory.count()
+    };
+    assert!(strips_learnt(2, &lesson) > 20);
+    assert_eq!(strips_learnt(3, &lesson), 0);
+    for _ in 0..100 {
+        let mut damaged = lesson.clone();
+        damaged[random.usize(..lesson.len())] ^= random.u8(1..);
+        assert_eq!(strips_learnt(2, &damaged), 0);
     }
-    for _ in 0..300 {
-        let ((mut member, mut solver), mut damaged) = (join(2), lesson.clone());
-        damaged[random.usize(..lesson.len())] = random.u8(..);
-        assert!(member.learn(&mut solver, &damaged).is_ok());
-        assert!(solver.layer(2, 14, &budget).is_ok());
+}
+
+/// A halt leaves a strip half made, as a cancelled shard does.
+#[test]
+fn work_goes_on_from_a_halt_inside_a_strip() {
+    let (game, budget, mut random) =
+        ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(4));
+    let mut solver = Solver::new(&game, 24, &budget).unwrap();
+    let agreement = Agreement { heaps: 3, largest: 24, top: 9, heads: 0, multisets: 0 };
+    let member = Member::join(&mut solver, "0.137", agreement).unwrap();
+    let (sections, mut halts) = (&mut solver.sections, 0);
+    for total in 0..=72 {
+        loop {
+            let diagram = &mut sections.levels.diagram;
+            diagram.abandon_open_nodes();
+            diagram.max_steps = diagram.steps + random.u64(..20 + halts);
+            match member.packings.deal(total, 0..HANDS, |head| sections.solve_head_of(head)) {
+                Ok(()) => break,
+                Err(_) => halts += 1,
+            }
+        }
     }
+    assert!(halts > 20, "{halts} halts");
+    sections.levels.diagram.max_steps = u64::MAX;
+    solver.fix_levels(agreement.top);
+    let mut search = Search::new(&game, &budget).unwrap();
+    for heap in 1..=24 {
+        assert_eq!(solver.layer(3, heap, &budget), search.layer(3, heap, &budget), "{heap}");
+    }
+}
+
+#[test]
+fn stored_advice_without_a_count_of_heads_is_read() {
+    let advice = r#"{"heaps":5,"largest":64,"top":28,"multisets":1300000}"#;
+    let expected = Agreement { heaps: 5, largest: 64, top: 28, heads: 0, multisets: 1_300_000 };
+    assert_eq!(serde_json::from_str::<Agreement>(advice).unwrap(), expected);
 }
