@@ -96,11 +96,11 @@ fn a_foreign_or_damaged_lesson_teaches_nothing() {
 fn work_goes_on_from_a_halt_inside_a_strip() {
     let (game, budget, mut random) =
         ("dawson".parse().unwrap(), Budget::unlimited(), Rng::with_seed(4));
-    let mut solver = Solver::new(&game, 24, &budget).unwrap();
-    let agreement = Agreement { heaps: 3, largest: 24, top: 9, heads: 0, multisets: 0 };
+    let mut solver = Solver::new(&game, 32, &budget).unwrap();
+    let agreement = Agreement { heaps: 4, largest: 32, top: 14, heads: 0, multisets: 0 };
     let member = Member::join(&mut solver, "0.137", agreement).unwrap();
     let (sections, mut halts) = (&mut solver.sections, 0);
-    for total in 0..=72 {
+    for total in 0..=128 {
         loop {
             let diagram = &mut sections.levels.diagram;
             diagram.abandon_open_nodes();
@@ -114,9 +114,9 @@ fn work_goes_on_from_a_halt_inside_a_strip() {
     assert!(halts > 20, "{halts} halts");
     sections.levels.diagram.max_steps = u64::MAX;
     solver.fix_levels(agreement.top);
-    let mut search = Search::new(&game, &budget).unwrap();
-    for heap in 1..=24 {
-        assert_eq!(solver.layer(3, heap, &budget), search.layer(3, heap, &budget), "{heap}");
+    let mut unhalted = Solver::new(&game, 32, &budget).unwrap();
+    for heap in 1..=32 {
+        assert_eq!(solver.layer(4, heap, &budget), unhalted.layer(4, heap, &budget), "{heap}");
     }
 }
 
