@@ -104,6 +104,10 @@ fn outcomes_do_not_depend_on_levels_horizon_or_warmth() {
             let horizon = to + random.u16(0..3);
             let mut solver = Solver::new(&game, horizon, &budget).unwrap();
             levels.inspect(|&levels| solver.fix_levels(levels));
+            if random.bool() {
+                solver.set_patience(2);
+                solver.fix_middle_heaps(random.usize(..3));
+            }
             // What is solved for few heaps must not answer for more.
             solver.layer(1, to, &budget).unwrap();
             for heap in if random.bool() { 1 } else { to }..=to {

@@ -14,8 +14,12 @@ fn team_up(random: &mut Rng, post: Post) -> (u64, u64) {
     let (heaps, budget) = (random.usize(1..=4), Budget::unlimited());
     let largest = random.u16(7..=[26, 18, 14, 11][heaps - 1]);
     let agreement = Agreement { heaps, largest, top: random.u16(0..=6), heads: 3, multisets: 10 };
+    let is_sparing = random.bool();
     let join = || {
         let mut solver = Solver::new(&game, largest, &budget).unwrap();
+        if is_sparing {
+            solver.set_patience(2);
+        }
         let member = Member::join(&mut solver, &game.to_string(), agreement).unwrap();
         // So that it keeps to the agreement whatever that costs.
         solver.sections.levels.diagram.max_steps = u64::MAX;
