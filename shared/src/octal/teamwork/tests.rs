@@ -95,6 +95,31 @@ fn a_foreign_or_damaged_lesson_teaches_nothing() {
     }
 }
 
+#[test]
+fn a_section_that_is_larger_than_a_lesson_is_passed_on() {
+    const LIMIT: usize = 600;
+    let (game, budget) = ("dawson".parse().unwrap(), Budget::unlimited());
+    let agreement = Agreement { heaps: 2, largest: 42, top: 33, heads: 0, multisets: 0 };
+    let [(mut teacher, mut taught), (mut pupil, mut learnt)] = [(); 2].map(|()| {
+        let mut solver = Solver::new(&game, 42, &budget).unwrap();
+        let member = Member::join(&mut solver, "0.137", agreement).unwrap();
+        solver.sections.levels.diagram.max_steps = u64::MAX;
+        (member, solver)
+    });
+    taught.answer(&[42, 42], |sections| sections.section(&[42, 42])).unwrap();
+    let mut lessons = Vec::new();
+    teacher.give(&mut taught, LIMIT, |lesson| lessons.push(lesson));
+    let sections = taught.sections.library.count();
+    assert!(lessons.len() > 2 * sections, "{} lessons for {sections} sections", lessons.len());
+    for lesson in &lessons {
+        assert!(lesson.len() <= LIMIT);
+        // A halt has a lesson taken again.
+        (0..2).for_each(|_| pupil.learn(&mut learnt, lesson).unwrap());
+    }
+    learnt.answer(&[42, 42], |sections| sections.section(&[42, 42])).unwrap();
+    assert_eq!((learnt.sections.solved, learnt.sections.library.count()), (0, sections));
+}
+
 /// A halt leaves a strip half made, as a cancelled shard does.
 #[test]
 fn work_goes_on_from_a_halt_inside_a_strip() {
