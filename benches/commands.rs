@@ -14,7 +14,7 @@ const COMMANDS: &[&str] = &[
     "run staircase dawson --to 64 --threads 1 --workers 2",
     "run staircase dawson --to 68",
     "run staircase dawson --to 76",
-    "run staircase dawson --to 84 --memory 20G",
+    "run staircase dawson --to 85 --memory 20G",
     "run quotients --digits 3 --to 10000",
     "run semigroups --genus 42 --threads 1",
     "run semigroups --genus 50",
