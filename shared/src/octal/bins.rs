@@ -24,6 +24,12 @@ impl Bins {
         Self { rooms: smallvec![rules.weight(&[largest]); count], largest }
     }
 
+    /// The heaps above `floor` that can arise and have a move, ascending, with their weights.
+    pub fn heaps_above(&self, rules: &Ruleset, floor: Heap) -> Vec<(Heap, Weight)> {
+        let heaps = (floor + 1..=self.largest).filter(|&heap| rules.has_move(heap));
+        heaps.map(|heap| (heap, rules.weight(&[heap]))).collect()
+    }
+
     /// Puts a weight into the fullest bin that has room for it.
     #[inline]
     pub fn put(&mut self, weight: Weight) -> Option<usize> {

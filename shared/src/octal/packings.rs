@@ -35,8 +35,7 @@ struct Deal<'a, Visit> {
 impl Packings {
     /// Of the heaps above `floor`.
     pub fn new(rules: &Ruleset, floor: Heap, bins: Bins) -> Self {
-        let large = (floor + 1..=bins.largest).filter(|&heap| rules.has_move(heap));
-        let heaps: Vec<_> = large.map(|heap| (heap, rules.weight(&[heap]))).collect();
+        let heaps = bins.heaps_above(rules, floor);
         let capacity = rules.weight(&[bins.largest]);
         let mut most = vec![vec![0; capacity as usize + 1]];
         for &(heap, weight) in &heaps {

@@ -40,10 +40,10 @@ pub struct Middle {
 impl Middle {
     /// At most `most` heaps after `top`, and few enough for their tails to be numbered.
     pub fn new(rules: &Ruleset, top: Heap, bins: Bins, most: usize) -> Self {
-        let large = (top + 1..=bins.largest).filter(|&heap| rules.has_move(heap));
+        let large = bins.heaps_above(rules, top);
         let mut middle = Self { heaps: Vec::new(), bins, last: top };
-        for heap in large.take(most) {
-            middle.heaps.push((heap, rules.weight(&[heap])));
+        for (heap, weight) in large.into_iter().take(most) {
+            middle.heaps.push((heap, weight));
             if middle.count_beside(rules, &[]) >= Tail::TOO_HEAVY.index() {
                 middle.heaps.pop();
                 break;
