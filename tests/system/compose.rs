@@ -110,16 +110,15 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
 
     let (killed, cut_off, network) =
         (&workers[0], &workers[1], format!("{}_default", project.name));
-    client.submit();
     client.wait_until_busy(killed);
     docker(&format!("kill {killed}"));
     client.wait_until_busy(cut_off);
     docker(&format!("network disconnect {network} {cut_off}"));
-    client.ok("pause counts");
+    client.ok(&format!("pause {}", client.label()));
     client.wait_for_workers(2);
     docker(&format!("network connect {network} {cut_off}"));
     client.wait_for_workers(3);
-    client.ok("resume counts");
+    client.ok(&format!("resume {}", client.label()));
     client.wait_until_busy(cut_off);
 
     // With no grace, so it is killed.
@@ -129,10 +128,12 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
     client.assert_it_finishes_right();
     client.wait_for_workers(3);
     assert!(workers[1..].iter().all(|worker| inspect(worker)["RestartCount"] == 0));
+    let label = client.label();
 
     // The results are in the volume, and not in the container.
     output(&mut project.compose("down"));
     output(&mut project.compose("up --detach"));
-    let status = output(&mut project.compose("exec -T coordinator gamesweep status counts"));
+    let status = format!("exec -T coordinator gamesweep status {label}");
+    let status = output(&mut project.compose(&status));
     assert!(status.contains("finished"), "{status}");
 }

@@ -96,7 +96,7 @@ fn an_array_finishes_a_sweep_though_a_worker_is_cancelled_and_then_leaves() {
     let cluster = Cluster::start(&lab);
     let coordinator = cluster.node.serve("");
     let client = Client(|arguments: &str| cluster.node.gamesweep(arguments));
-    client.submit();
+    client.keep_sweeping();
     // Now and then the signal falls between two shards.
     let was_cancelled_in_mid_shard = (0..5).any(|_| {
         let task = cluster.launch("-- --cpus-per-task 1 --mem 500M") + "_1";
@@ -108,7 +108,7 @@ fn an_array_finishes_a_sweep_though_a_worker_is_cancelled_and_then_leaves() {
         cluster.left_in_mid_shard(&task)
     });
     assert!(was_cancelled_in_mid_shard);
-    client.assert_unfinished();
+    client.keep_sweeping();
 
     let array = cluster.launch("--jobs 2 --idle-exit 20s -- --mem-per-cpu=300M -J \"my 'sweep'\"");
     client.wait_for_workers(2);

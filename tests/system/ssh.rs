@@ -71,7 +71,6 @@ fn a_lab_is_launched_once_upgraded_in_mid_sweep_and_stopped() {
 
     altered_binary(&lab, "the \u{2018}next\u{2019} one", |bytes| bytes.push(0));
     let upgrade = format!("{flags} --binary \"the \u{2018}next\u{2019} one\"");
-    client.submit();
     client.wait_until_busy("lab1");
     hosts.launch(&upgrade, 1, &lines("replaced the worker, which had another binary"));
     client.wait_until_busy("lab2");

@@ -1,12 +1,14 @@
 //! A sweep with published results, for the tests to disturb.
 
+use std::ops::RangeInclusive;
+
 use serde_json::Value;
 
 use crate::lab::Outcome;
 use crate::turn::eventually;
 
-/// Enough work to outlast the faults. The tests pause it while they wait for something else.
-const GENUS: usize = 63;
+/// The first mostly outlasts the faults. A fast machine goes on to the others.
+const GENERA: RangeInclusive<usize> = 63..=72;
 const COUNTS: &str = include_str!("../../shared/tests/data/semigroup_counts.csv");
 
 /// The CSV of `semigroups --genus GENUS`.
@@ -34,14 +36,34 @@ impl<F: Fn(&str) -> Outcome> Client<F> {
         eventually(&format!("there are {count} workers"), || self.status("workers").len() == count);
     }
 
-    pub fn submit(&self) {
-        self.ok(&format!("submit semigroups --genus {GENUS} --label counts"));
+    /// The last sweep's row of `status`. Its label is `counts` and its genus.
+    fn sweep(&self) -> Option<Value> {
+        self.status("sweeps").into_iter().max_by_key(genus_of)
+    }
+
+    pub fn label(&self) -> String {
+        format!("counts{}", genus_of(&self.sweep().unwrap()))
+    }
+
+    /// Submits the first sweep, or checks a finished one and submits a larger one.
+    /// So no test rests on how fast its machine is.
+    pub fn keep_sweeping(&self) {
+        let genus = match self.sweep() {
+            None => *GENERA.start(),
+            Some(sweep) if sweep["state"] == "finished" => {
+                self.assert_it_finishes_right();
+                genus_of(&sweep) + 1
+            }
+            Some(_) => return,
+        };
+        assert!(GENERA.contains(&genus), "every sweep finished before its faults did");
+        self.ok(&format!("submit semigroups --genus {genus} --label counts{genus}"));
     }
 
     /// Until a worker of that name has delivered a shard since it joined, and is in another.
     pub fn wait_until_busy(&self, name: &str) {
         eventually(&format!("{name} is in a shard"), || {
-            self.assert_unfinished();
+            self.keep_sweeping();
             self.status("workers").iter().any(|it| {
                 let is_named = it["worker"].as_str().unwrap().starts_with(&format!("{name}@"));
                 is_named && it["finished_shards"] != 0 && it["running_shards"] != 0
@@ -49,23 +71,21 @@ impl<F: Fn(&str) -> Outcome> Client<F> {
         });
     }
 
-    fn progress(&self) -> f64 {
-        self.status("sweeps")[0]["progress"].as_f64().unwrap()
-    }
-
-    pub fn assert_unfinished(&self) {
-        assert_ne!(self.status("sweeps")[0]["state"], "finished", "raise GENUS");
-    }
-
     /// It may take long on a slow machine, so only a standstill fails.
     pub fn assert_it_finishes_right(&self) {
-        let is_finished = || self.status("sweeps")[0]["state"] == "finished";
+        let progress = || self.sweep().unwrap()["progress"].as_f64().unwrap();
+        let is_finished = || self.sweep().unwrap()["state"] == "finished";
         while !is_finished() {
-            let before = self.progress();
-            eventually("the sweep advances", || self.progress() > before || is_finished());
+            let before = progress();
+            eventually("the sweep advances", || progress() > before || is_finished());
             std::thread::sleep(std::time::Duration::from_secs(1));
         }
-        assert_eq!(self.ok("results counts --format csv"), published_counts(GENUS));
+        let counts = self.ok(&format!("results {} --format csv", self.label()));
+        assert_eq!(counts, published_counts(genus_of(&self.sweep().unwrap())));
         self.ok("verify");
     }
+}
+
+fn genus_of(sweep: &Value) -> usize {
+    sweep["label"].as_str().unwrap().strip_prefix("counts").unwrap().parse().unwrap()
 }

@@ -36,7 +36,8 @@ impl Position {
             if self.gaps.is_some() { Semigroup::parse_gaps(&text) } else { text.parse() };
         let position = position.map_err(Failure::bad_input)?;
         let moves = winning_moves(&position, budget).map_err(|cause| {
-            Failure::bad_input(format!("cannot solve {text:?}: {cause}. Example: solve sylver 5,7"))
+            let example = "For example: solve sylver 5,7";
+            Failure::bad_input(format!("cannot solve {text:?}: {cause}. {example}"))
         })?;
 
         let mut winners = Vec::new();
