@@ -108,3 +108,18 @@ fn recipes_for_named_rulesets_and_larger_sums() {
     assert_eq!([cells("sums"), cells("missing")], [["126", "126"], ["", "surroundings"]]);
     lab.fails("run recipes chess", 2, "top-entails");
 }
+
+#[test]
+fn a_table_past_its_limit_does_not_fail_the_others_afterwards() {
+    let lab = Lab::new();
+    let boards = lab.ok("run domineering 1x41");
+    lab.fails("run domineering 1x41 --table margins", 3, "1x41 has no margins");
+    assert_eq!(lab.ok("run domineering 1x41"), boards);
+    lab.fails("run domineering 1x41 --table thresholds", 3, "1x41 has no margins");
+}
+
+#[test]
+fn a_sum_of_boards_needs_no_quotes() {
+    let lab = Lab::new();
+    assert_eq!(lab.ok("solve domineering 3 x 4 + 2x2"), lab.ok("solve domineering 3x4+2x2"));
+}

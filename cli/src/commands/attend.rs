@@ -56,7 +56,9 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
         let (held, citation) = results::read_sound(line, &sweep.id, &how.output).await?;
         if citation.finished || sweep.state() != SweepState::Finished {
             let printed = held.release().map_err(Failure::printing);
-            return drawn.and(verdict(&sweep)).and(printed);
+            // The limit may be that of a table which only an earlier command asked for.
+            let is_whole = citation.finished && sweep.state() == SweepState::Limit;
+            return drawn.and(if is_whole { Ok(()) } else { verdict(&sweep) }).and(printed);
         } else if held.has_printed() {
             return Err(results::cut_short());
         }

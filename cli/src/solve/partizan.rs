@@ -3,6 +3,7 @@
 use clap::Args;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::census::Row;
+use gamesweep_shared::cram::Sum;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Form, Limit, Notation, Step, Value, Values};
 
@@ -94,7 +95,8 @@ Examples:
   gamesweep solve domineering '..#|...+2x5'")]
 pub struct Domineering {
     /// Rows by columns such as 3x4, a grid such as '..#|...', or a sum such as 3x4+2x5
-    position: gamesweep_shared::cram::Sum,
+    #[arg(required = true)]
+    position: Vec<String>,
 }
 
 impl Domineering {
@@ -104,13 +106,14 @@ impl Domineering {
         output: &OutputArguments,
         tables: &mut Vec<SmallTable>,
     ) -> Result<(), Failure> {
+        let position: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
         let mut solver = Solver::new(budget)?;
         let add = |sum, board: &Board| {
             let value = solver.value(board)?;
             solver.values().sum(sum, value)
         };
-        let value = self.position.boards().iter().try_fold(Value::ZERO, add)?;
-        answer(&self.position.to_string(), value, solver.values(), output, tables)
+        let value = position.boards().iter().try_fold(Value::ZERO, add)?;
+        answer(&position.to_string(), value, solver.values(), output, tables)
     }
 }
 
