@@ -117,6 +117,11 @@ Examples:
     #[command(after_help = "Example:\n  gamesweep rebuild --store gamesweep-store")]
     Rebuild(Store),
     /// Solve one position, with no store or coordinator
+    #[command(after_help = "\
+Examples:
+  gamesweep solve octal dawson 3+5+13
+  gamesweep solve cram 3x4+3x6
+  gamesweep solve sylver 5,7")]
     Solve(SolveArguments),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "\
@@ -137,10 +142,12 @@ impl Command {
     }
 }
 
+const USUAL_STORE: &str = "gamesweep-store";
+
 #[derive(Args)]
 pub struct Store {
     /// The folder that keeps the results
-    #[arg(long, global = true, value_name = "DIR", default_value = "gamesweep-store")]
+    #[arg(long, global = true, value_name = "DIR", default_value = USUAL_STORE)]
     #[arg(help_heading = "Store")]
     pub store: PathBuf,
 }
@@ -156,6 +163,19 @@ pub struct Target {
     pub access: Option<PathBuf>,
 }
 
+impl Target {
+    /// The command that goes on with a sweep in this same store, for a message.
+    pub fn resume_command(&self, sweep: &str) -> String {
+        let (flag, path) = match (&self.access, &self.store.store) {
+            (Some(file), _) => ("--access", file),
+            (None, store) if store.as_os_str() != USUAL_STORE => ("--store", store),
+            (None, _) => return format!("gamesweep resume {sweep}"),
+        };
+        let path = path.to_string_lossy();
+        format!("gamesweep resume {sweep} {flag} {}", shlex::try_quote(&path).unwrap_or_default())
+    }
+}
+
 #[derive(Args)]
 pub struct Network {
     /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
@@ -166,11 +186,11 @@ pub struct Network {
     #[arg(long, global = true, value_name = "HOST")]
     #[arg(help_heading = "Network")]
     pub advertise: Option<Listen>,
-    /// How long a worker may be silent before its shards go to others
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=86400))]
+    /// How long a worker may be silent before its shards go to others, such as 90s or 10m
+    #[arg(long, global = true, value_name = "TIME", default_value = "30s")]
+    #[arg(value_parser = parse_seconds)]
     #[arg(help_heading = "Network")]
-    pub lease_timeout: u32,
+    pub lease_timeout: u64,
 }
 
 #[derive(Args)]

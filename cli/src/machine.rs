@@ -75,7 +75,7 @@ pub fn parse_memory(text: &str) -> Result<u64, String> {
     let is_bare = text.ends_with(['k', 'K', 'm', 'M', 'g', 'G', 't', 'T']);
     match if is_bare { format!("{text}iB") } else { text.into() }.parse::<ByteSize>() {
         Ok(ByteSize(bytes)) if bytes >= LEAST_MEMORY => Ok(bytes),
-        Ok(_) => Err("it is less than 1 MiB; give a unit, as in 512M or 8G".into()),
+        Ok(_) => Err("it is less than 1 MiB; give a size such as 512M or 8G".into()),
         Err(_) => Err("it is not a size, such as 512M or 8G".into()),
     }
 }

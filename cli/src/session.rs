@@ -61,7 +61,7 @@ pub fn settings(store: &Path, purpose: Purpose, if_missing: IfMissing) -> Settin
 impl Network {
     pub fn apply(self, settings: &mut Settings) {
         (settings.listen, settings.advertise) = (self.listen, self.advertise);
-        settings.policy.lease_timeout = Duration::from_secs(self.lease_timeout.into());
+        settings.policy.lease_timeout = Duration::from_secs(self.lease_timeout);
     }
 }
 

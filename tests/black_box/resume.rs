@@ -146,3 +146,20 @@ fn a_waiting_client_takes_over_from_a_run_that_ends() {
     run.signal(Signal::INT);
     assert_eq!(client.finish().stdout, Lab::new().ok("run staircase kayles --to 6"));
 }
+
+#[test]
+fn the_command_that_a_message_offers_finishes_the_sweep_in_its_own_store() {
+    let (lab, store) = (Lab::new(), "--store \"my store\"");
+    lab.ok(&format!("submit staircase dawson --to 9 --label few {store}"));
+    let offered = |command: &str| {
+        let message = lab.fails(&format!("{command} few {store}"), 0, "goes on").stderr;
+        message.split('`').nth(1).unwrap().replace('\'', "\"").replace("gamesweep ", "")
+    };
+    let command = offered("pause");
+    assert_eq!(offered("results"), command);
+    lab.ok(&command);
+    assert_eq!(lab.json(&format!("results few {store}"))["finished"], true);
+    for command in ["pause", "cancel"] {
+        lab.fails(&format!("{command} few {store}"), 0, "has already ended");
+    }
+}

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Rows by columns such as 3x4, a range such as 3x4..9, or a grid such as '..#|...'
     #[arg(value_name = "BOARD", required_unless_present = "from")]
     boards: Vec<String>,
-    /// Read boards from a file, one a line
+    /// Read more from a file: one a line, or a column saved from a spreadsheet
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
 }

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// day1, day2, day3, or values with commas between them
     #[arg(long, allow_hyphen_values = true)]
     pool: Option<String>,
-    /// Read the pool from a file, one value a line
+    /// Read the pool from a file: one value a line, or a column saved from a spreadsheet
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// Take as forms the positions of a game, such as: domineering 4x4

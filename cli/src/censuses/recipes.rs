@@ -20,7 +20,7 @@ pub struct Arguments {
     /// or capture [default: all]
     #[arg(value_name = "RULESET")]
     rulesets: Vec<String>,
-    /// Read rulesets from a file, one a line
+    /// Read more from a file: one a line, or a column saved from a spreadsheet
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// The most heaps in a sum [default: each ruleset's own]

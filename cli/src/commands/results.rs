@@ -22,7 +22,7 @@ pub async fn results(Results { sweep, target, output, plot }: Results) -> Result
     let (drawn, (held, citation)) = session.with(read).await?;
     drawn.and(held.release().map_err(Failure::printing))?;
     if !citation.finished {
-        let command = citation.sweep.unwrap_or_default().command;
+        let command = target.resume_command(&citation.sweep.unwrap_or_default().id);
         let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();
         say!("These tables are not finished; `{command}{tables}` goes on with them.");
     }

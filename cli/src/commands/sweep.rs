@@ -12,7 +12,7 @@ use gamesweep_shared::census::catalog;
 
 use super::attend::{Attendance, attend};
 use super::serve;
-use crate::arguments::{Question, Resume, Run, Submit};
+use crate::arguments::{Question, Resume, Run, Submit, Target};
 use crate::failure::Failure;
 use crate::local_workers::LocalWorkerArguments;
 use crate::logging::Logging;
@@ -78,7 +78,7 @@ pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> 
     );
     let attendance = Attendance { output, plot, workers, others_may_join: false, logging };
     let work = async |line: &mut Line| {
-        let sweeps = set_going(line, sweep.as_deref(), &attendance.output).await?;
+        let sweeps = set_going(line, &target, sweep.as_deref(), &attendance.output).await?;
         if wait || line.own.is_some() { attend(line, sweeps, &attendance).await } else { Ok(()) }
     };
     Session::persist(&target, settings, work).await
@@ -86,6 +86,7 @@ pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> 
 
 async fn set_going(
     line: &mut Line,
+    target: &Target,
     name: Option<&str>,
     output: &OutputArguments,
 ) -> Result<Vec<Sweep>, Failure> {
@@ -103,7 +104,8 @@ async fn set_going(
             let request = SubmitRequest { census, parameters, tables, ..Default::default() };
             resumed.push(hand_over(line, request).await?);
         } else if name.is_none() && sweep.state() == SweepState::Cancelled {
-            say!("Sweep {0} is cancelled; `gamesweep resume {0}` goes on with it.", sweep.id);
+            let command = target.resume_command(&sweep.id);
+            say!("Sweep {} is cancelled; `{command}` goes on with it.", sweep.id);
         }
     }
     Ok(resumed)
