@@ -45,7 +45,8 @@ pub enum Command {
 Examples:
   gamesweep run staircase dawson --to 40
   gamesweep run staircase kayles --to 12 --format csv > kayles.csv
-  gamesweep run staircase dawson --to 60 --listen 0.0.0.0     Let other machines join")]
+  gamesweep run staircase dawson --to 60 --listen 0.0.0.0     Let other machines join
+  gamesweep run staircase dawson --to 90 --dry-run            Forecast time and memory")]
     Run(Run),
     /// Be a lasting coordinator, and write its access files into the store
     #[command(after_help = "\
@@ -223,6 +224,9 @@ pub struct Run {
     pub network: Network,
     #[command(flatten)]
     pub dashboard: DashboardArguments,
+    /// Forecast a staircase's time, memory and disk space, and start nothing
+    #[arg(long, global = true, help_heading = "Sweep")]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

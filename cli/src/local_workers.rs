@@ -48,6 +48,16 @@ impl LocalWorkerArguments {
         self.workers.unwrap_or(1)
     }
 
+    /// For each of them.
+    pub fn threads(&self) -> u32 {
+        self.threads.unwrap_or((machine::cores() / self.count().max(1)).max(1))
+    }
+
+    /// For each of them.
+    pub fn memory(&self) -> u64 {
+        self.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(self.count().max(1)))
+    }
+
     pub fn require_some(&self) -> Result<(), Failure> {
         let advice =
             "--workers 0 would wait for ever; start some, or let others join `run --listen`";
@@ -69,8 +79,7 @@ impl LocalWorkers {
     ) -> Self {
         let mut workers = Self { supervisors: JoinSet::new(), stopping: watch::Sender::new(false) };
         let (Some(access), count @ 1..) = (access, arguments.count()) else { return workers };
-        let threads = arguments.threads.unwrap_or((machine::cores() / count).max(1));
-        let memory = arguments.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(count));
+        let (threads, memory) = (arguments.threads(), arguments.memory());
         for number in 1..=count {
             // The same in every run, so that a conviction reaches the work of earlier ones.
             let name =

@@ -16,6 +16,8 @@ pub struct Progress {
     bar: Option<ProgressBar>,
     started: Instant,
     next_line: Duration,
+    /// The problems that were told already.
+    told: Vec<String>,
 }
 
 impl Progress {
@@ -32,7 +34,7 @@ impl Progress {
         let style = ProgressStyle::with_template(template).map(|style| style.progress_chars("=> "));
         let bar = ProgressBar::new(STEPS).with_style(style.unwrap_or(ProgressStyle::default_bar()));
         let bar = (std::io::stderr().is_terminal() && !bar.is_hidden()).then_some(bar);
-        Self { bar, started: Instant::now(), next_line: FIRST_LINE }
+        Self { bar, started: Instant::now(), next_line: FIRST_LINE, told: Vec::new() }
     }
 
     pub fn show(&mut self, share: f64, text: String) {
@@ -47,6 +49,13 @@ impl Progress {
     }
 
     pub fn show_sweep(&mut self, sweep: &Sweep) {
+        for problem in &sweep.problems {
+            if !self.told.contains(problem) {
+                let tell = || say!("Sweep {}: {problem}.", sweep.id);
+                self.bar.as_ref().map_or_else(tell, |bar| bar.suspend(tell));
+                self.told.push(problem.clone());
+            }
+        }
         let mut text = format!("{:.0}%", (sweep.progress * 100.0).floor());
         if let Some(seconds) = sweep.seconds_left {
             text += &format!(", about {} left", duration(seconds));
@@ -69,7 +78,7 @@ impl Drop for Progress {
     }
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         ..100.0 => format!("{seconds:.0} s"),
         ..6000.0 => format!("{:.0} min", seconds / 60.0),

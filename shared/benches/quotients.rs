@@ -6,7 +6,7 @@ use std::error::Error;
 use std::time::Instant;
 
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::solution::{self, DEFAULT_EFFORT, STEPS_IN_EFFORT, Words};
+use gamesweep_shared::octal::quotient::{self, DEFAULT_EFFORT, STEPS_IN_EFFORT, Words};
 
 const CASES: &[&str] =
     &["kayles 10000", "0.156 10000", "0.644 10000", "dawson 32", "0.3122 100", "0.31011 100"];
@@ -24,12 +24,12 @@ fn run(case: &str) -> Result<(), Box<dyn Error>> {
     let [game, to, effort @ ..] = &words[..] else { return Err("too few arguments".into()) };
     let (game, to, budget) = (game.parse()?, to.parse()?, Budget::unlimited());
     let steps = effort.first().map_or(Ok(DEFAULT_EFFORT), |it| it.parse())? * STEPS_IN_EFFORT;
-    let (found, searching) = timed(|| solution::search(&game, to, steps, &budget));
+    let (found, searching) = timed(|| quotient::search(&game, to, steps, &budget));
     let found = found?;
-    let (verdict, checking) = timed(|| solution::check(&game, &found, &budget));
+    let (verdict, checking) = timed(|| quotient::check(&game, &found, &budget));
     verdict?;
     let words = Words::new(&found.monoid).ok_or("no monoid")?;
-    let (relations, presenting) = timed(|| solution::relations(&words, &budget));
+    let (relations, presenting) = timed(|| quotient::relations(&words, &budget));
     println!(
         "{case:<16} search {searching:.4} s, checker {checking:.4} s, presentation {presenting:.4} \
          s: heap {}, order {}, {} relations, {:?}",

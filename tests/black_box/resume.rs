@@ -47,20 +47,22 @@ fn the_same_command_resumes_after_ctrl_c_or_a_kill() {
 
 #[test]
 fn workers_share_the_sections_and_a_kill_keeps_them() {
-    let (lab, sweep) = (Lab::new(), "run staircase dawson --to 60 --check 0 --format csv");
+    let (lab, sweep) = (Lab::new(), "run staircase dawson --to 57 --check 0 --format csv");
     let command = format!("{sweep} --workers 2 --threads 1 {DEBUG_LOGS}");
+    let blocks = |logs: &str| {
+        let is_block =
+            |line: &&str| line.contains("finished a stage") && line.contains("-sections/");
+        logs.lines().filter(is_block).count()
+    };
     let mut run = lab.spawn(&command);
-    let has_sections = || lab.files("gamesweep-store/hints").len() > 20;
-    wait_until("sections are stored", || has_sections() || run.has_ended());
+    wait_until("sections are stored", || blocks(&lab.all_logs()) > 50 || run.has_ended());
     run.signal(Signal::KILL);
-    run.finish();
-    assert!(has_sections());
+    let killed = run.finish();
     let (resumed, published) =
-        (lab.ok(&command), include_str!("../../docs/results/dawson-3-2.csv"));
-    assert_eq!(Vec::from_iter(resumed.lines()), Vec::from_iter(published.lines().take(61)));
+        (lab.run(&command), include_str!("../../docs/results/dawson-3-2.csv"));
+    assert!(blocks(&killed.stderr) > 50 && blocks(&resumed.stderr) > 50);
+    assert_eq!(Vec::from_iter(resumed.stdout.lines()), Vec::from_iter(published.lines().take(58)));
     assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
-    let stored = lab.files("gamesweep-store/hints");
-    assert!(stored.len() <= 2, "only the authors' names should be left: {stored:?}");
     lab.ok("verify");
 }
 

@@ -57,11 +57,47 @@ fn out_of_memory_prints_and_keeps_the_finished_heaps() {
     let lab = Lab::new();
     let command = "run staircase dawson --to 70 --memory 6M --format csv --label far";
     let stopped = lab.fails(command, 3, "--memory");
+    assert!(stopped.stderr.contains("should fit"), "{}", stopped.stderr);
     let heaps = rows(&stopped.stdout).len();
     assert!((1..70).contains(&heaps), "{heaps}");
     assert_eq!(lab.ok("results far --format csv"), stopped.stdout);
     assert_eq!(lab.json("results far")["finished"], false);
     assert_eq!(lab.ok(&format!("run staircase dawson --to {heaps} --format csv")), stopped.stdout);
+}
+
+#[test]
+fn a_dry_run_forecasts_and_starts_nothing() {
+    let lab = Lab::new();
+    let forecast =
+        |flags: &str| lab.run(&format!("run staircase dawson --dry-run --format csv {flags}"));
+    let (near, far) =
+        (forecast("--to 60 --memory 1G"), forecast("--to 90 --memory 1G --threads 4"));
+    assert!(far.stderr.contains("should fit") && !near.stderr.contains("fit"), "{}", far.stderr);
+    let (near, far) = (rows(&near.stdout).remove(0), rows(&far.stdout).remove(0));
+    assert_eq!((&*near["fits"], &*far["fits"], &*far["threads"]), ("true", "false", "4"));
+    for column in ["seconds", "cpu_seconds", "memory", "store_bytes"] {
+        assert!(near[column].parse::<u64>().unwrap() < far[column].parse().unwrap(), "{column}");
+    }
+    lab.fails("run semigroups --genus 9 --dry-run", 2, "only a staircase");
+    assert!(!lab.path("gamesweep-store").exists());
+}
+
+/// The layers to heap 54 are read from blocks that only the first sweep plans.
+#[test]
+fn sections_are_the_same_from_any_workers_and_stay_with_what_rests_on_them() {
+    let (one, other) = (Lab::new(), Lab::new());
+    let sweep = "run staircase 0.137 --positions 1 --tests 4 --format csv --to";
+    let first = one.ok(&format!("{sweep} 54 --label first --threads 3"));
+    assert_eq!(other.ok(&format!("{sweep} 54 --workers 2 --threads 1 --check 0")), first);
+    other.ok("export theirs");
+    let blocks = one.files("gamesweep-store/stages").len();
+    assert!(blocks > 300, "{blocks}");
+    one.ok(&format!("import {}", other.path("theirs").display()));
+
+    one.ok("run staircase 0.137 --positions 4 --tests 1 --to 53 --label second");
+    one.ok("remove first");
+    assert!(one.files("gamesweep-store/stages").len() > 300);
+    one.ok("verify second");
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gamesweep_shared::octal::Game;
-use gamesweep_shared::octal::solution::DEFAULT_EFFORT;
+use gamesweep_shared::octal::quotient::DEFAULT_EFFORT;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;

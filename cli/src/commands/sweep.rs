@@ -11,7 +11,7 @@ use gamesweep_proto::v1::{
 use gamesweep_shared::census::catalog;
 
 use super::attend::{Attendance, attend};
-use super::serve;
+use super::{forecast, serve};
 use crate::arguments::{Question, Resume, Run, Submit, Target};
 use crate::failure::Failure;
 use crate::local_workers::LocalWorkerArguments;
@@ -21,8 +21,16 @@ use crate::say;
 use crate::session::{self, Line, Session};
 
 pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
-    let Run { question, store, output, plot, workers, network, dashboard } = arguments;
+    let Run { question, store, output, plot, workers, network, dashboard, dry_run } = arguments;
     plot.check()?;
+    if dry_run {
+        output.check()?;
+        let (census, parameters) = question.census.parameters()?;
+        let sweep = catalog().sweep(census, &parameters)?;
+        let forecast = move || forecast::dry_run(&*sweep, &workers, &output);
+        let outcome = tokio::task::spawn_blocking(forecast).await;
+        return outcome.unwrap_or_else(|panic| Err(Failure::failed(panic.to_string())));
+    }
     let request = request(question, &output)?;
     let mut settings = session::settings(&store.store, Purpose::Run, IfMissing::Create);
     network.apply(&mut settings);

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::solution::{DEFAULT_EFFORT, MAX_EFFORT};
+use gamesweep_shared::octal::quotient::{DEFAULT_EFFORT, MAX_EFFORT};
 use gamesweep_shared::octal::{self, Analysis, Closure, Game, Heaps};
 
 use crate::failure::{Exit, Failure};

@@ -10,7 +10,7 @@ use crate::ids::{Fingerprint, StageId, SweepId, TopicId};
 use crate::panics;
 use crate::provenance::{Contributors, Definition, Topic};
 use crate::scheduler::Demand;
-use crate::store::{Shelf, StoreError, SweepRecord, Wish};
+use crate::store::{Shelf, StoreError, Summary, SweepRecord, Wish};
 
 /// A plan, in the store's terms.
 #[derive(Clone, Default)]
@@ -62,13 +62,13 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
     panics::contain(|| sweep.plan(&mut plan))
         .map_err(|cause| ReadError::Failed(format!("planning failed: {cause}")))??;
     let Plan { finished, hinting, ready, finished_cost, later_cost, limit, .. } = plan;
-    let finished: BTreeSet<StageId> = finished.iter().map(StageId::from).collect();
+    let mut finished: Vec<_> = finished.iter().filter_map(|key| shelf.with_key(key)).collect();
+    finished.sort_unstable_by_key(|file| u128::from_be_bytes(file.id.0));
+    finished.dedup_by_key(|file| file.id);
     let mut contributors = Contributors::default();
-    let hinting: BTreeMap<StageId, StageId> =
-        hinting.iter().map(|(stage, served)| (stage.into(), served.into())).collect();
-    let authors = |id: &StageId| Some(&shelf.get(*id)?.summary.contributors);
-    for (id, own) in finished.iter().filter_map(|id| Some((id, authors(id)?))) {
-        match hinting.get(id).map(|served| authors(served).map(Contributors::total)) {
+    for Summary { definition, contributors: own, .. } in finished.iter().map(|file| &file.summary) {
+        let total = |served| Some(shelf.with_key(served)?.summary.contributors.total());
+        match hinting.get(&definition.key).map(total) {
             None => contributors.merge(own),
             Some(served) => {
                 let is_checked = served.is_some_and(|all| all.checked_shards == all.shards);
@@ -82,7 +82,7 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
         if units == 0 {
             return Err(ReadError::Failed(format!("planning failed: {title} has no units")));
         }
-        let inputs = inputs.iter().filter_map(|key| Some(shelf.get(key.into())?.as_input()));
+        let inputs = inputs.iter().filter_map(|key| Some(shelf.with_key(key)?.as_input()));
         let definition = Definition {
             key,
             title,
@@ -98,7 +98,7 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
     let mut ready = ready.into_iter().map(define).collect::<Result<Vec<_>, _>>()?;
     let mut seen = BTreeSet::new();
     ready.retain(|stage| seen.insert(stage.fingerprint));
-    let finished = finished.into_iter().collect();
+    let finished = finished.iter().map(|file| file.id).collect();
     Ok(Outlook { finished, contributors, ready, finished_cost, later_cost, limit })
 }
 

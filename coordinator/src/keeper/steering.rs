@@ -162,10 +162,10 @@ impl Keeper {
         let others = || self.sweeps.values();
         // A sweep that cannot be planned may rest on anything, so then no work is deleted.
         if others().all(|other| other.outlook.is_ok()) {
-            let kept: BTreeSet<_> = others().flat_map(|other| other.finished()).copied().collect();
+            let kept = self.shelf.with_sources(others().flat_map(|it| it.finished()).copied());
             let wanted: BTreeSet<_> =
                 others().flat_map(|other| other.ready()).map(|ready| ready.fingerprint).collect();
-            let mut own: BTreeSet<_> = view.finished().iter().copied().collect();
+            let mut own = self.shelf.with_sources(view.finished().iter().copied());
             if let Ok(sweep) = &view.sweep {
                 let tables: Vec<_> = tables_on_request(&**sweep).collect();
                 own.extend(plan_on(&self.shelf, &**sweep, &tables).unwrap_or_default().finished);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use gamesweep_proto::VERSION;
 use gamesweep_proto::v1::{self as wire, SweepState};
+use gamesweep_shared::census::Foresight;
 use tonic::Status;
 
 use super::Shared;
@@ -84,6 +85,7 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
         _ => 0.0,
     };
     let all = contributors.total();
+    let shortfall = (state == SweepState::Running).then(|| shortfall(survey, view)).flatten();
     wire::Sweep {
         id: view.id.to_string(),
         label: view.record.label.clone().unwrap_or_default(),
@@ -91,7 +93,7 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
         parameters: view.record.parameters.to_string(),
         command: command(view),
         state: state.into(),
-        problems: problems(view, &standing),
+        problems: [problems(view, &standing), Vec::from_iter(shortfall)].concat(),
         progress,
         seconds_left: seconds_left(
             shared,
@@ -137,6 +139,15 @@ fn problems(view: &SweepView, standing: &Standing) -> Vec<String> {
         Err(cause) => problems.push(cause.clone()),
     }
     problems
+}
+
+/// Says so if the sweep is not expected to fit into any worker that is here.
+fn shortfall(survey: &Survey, view: &SweepView) -> Option<String> {
+    let memory = survey.workers.iter().map(|worker| worker.profile.memory).max()?;
+    match view.sweep.as_ref().ok()?.forecast(&survey.snapshot.shelf, memory) {
+        Ok(Foresight::Known(forecast)) => forecast.shortfall(memory),
+        _ => None,
+    }
 }
 
 /// A line for each piece that is stuck, but one for a whole stage that is out of memory.

@@ -22,6 +22,8 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct Shelf {
     entries: BTreeMap<StageId, Arc<Entry>>,
+    /// The same. A plan looks up thousands of keys, and hashing them would be most of its cost.
+    by_key: BTreeMap<StageKey, Arc<Entry>>,
     /// [`crate::provenance::Convicts::era`], under which stages are planned on this shelf.
     pub era: u64,
 }
@@ -47,8 +49,17 @@ impl Shelf {
     }
 
     fn insert(&mut self, file: StageFile) {
-        self.entries
-            .insert(file.id, Arc::new(Entry { file: Arc::new(file), output: OnceLock::new() }));
+        let entry = Arc::new(Entry { file: Arc::new(file), output: OnceLock::new() });
+        self.by_key.insert(entry.file.summary.definition.key.clone(), Arc::clone(&entry));
+        self.entries.insert(entry.file.id, entry);
+    }
+
+    fn take(&mut self, id: StageId) -> Option<Arc<Entry>> {
+        self.by_key.remove(&self.entries.remove(&id)?.file.summary.definition.key)
+    }
+
+    pub fn with_key(&self, key: &StageKey) -> Option<&Arc<StageFile>> {
+        self.by_key.get(key).map(|entry| &entry.file)
     }
 
     pub fn get(&self, id: StageId) -> Option<&Arc<StageFile>> {
@@ -68,13 +79,13 @@ impl Shelf {
     }
 
     pub fn remove(&mut self, id: StageId) -> Result<(), StoreError> {
-        let Some(entry) = self.entries.remove(&id) else { return Ok(()) };
+        let Some(entry) = self.take(id) else { return Ok(()) };
         remove_all(&entry.file.path)?;
         sync_parent(&entry.file.path)
     }
 
     pub fn set_aside(&mut self, folder: &Folder, id: StageId) -> Result<(), StoreError> {
-        match self.entries.remove(&id) {
+        match self.take(id) {
             Some(entry) if entry.file.path.exists() => folder.set_aside(&entry.file.path).map(drop),
             _ => Ok(()),
         }
@@ -83,6 +94,18 @@ impl Shelf {
     /// Whether the shelf holds this stage with another output.
     pub fn contradicts(&self, input: &Input) -> bool {
         self.get(input.stage).is_some_and(|file| file.summary.output.digest != input.digest)
+    }
+
+    /// These stages, with all that they were computed from. That may be work that only another
+    /// sweep plans: two sweeps can reach one stage by different ways.
+    pub fn with_sources(&self, stages: impl IntoIterator<Item = StageId>) -> BTreeSet<StageId> {
+        let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(stages));
+        while let Some(stage) = waiting.pop() {
+            if let Some(file) = self.get(stage).filter(|_| found.insert(stage)) {
+                waiting.extend(file.summary.definition.inputs.iter().map(|input| input.stage));
+            }
+        }
+        found
     }
 
     /// The stages that `is_root` picks, with all that was derived from them.
@@ -106,12 +129,12 @@ impl Shelf {
 }
 
 impl Outputs for Shelf {
-    fn contains(&self, key: &StageKey) -> bool {
-        self.entries.contains_key(&key.into())
+    fn length(&self, key: &StageKey) -> Option<u64> {
+        self.with_key(key).map(|file| file.summary.output.length)
     }
 
     fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError> {
-        let Some(Entry { file, output }) = self.entries.get(&key.into()).map(Arc::as_ref) else {
+        let Some(Entry { file, output }) = self.by_key.get(key).map(Arc::as_ref) else {
             return Ok(None);
         };
         if let Some(kept) = output.get() {
@@ -128,10 +151,7 @@ impl Outputs for Shelf {
     }
 
     fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey> {
-        let keys = self.files().map(|file| &file.summary.definition.key);
-        let mut keys: Vec<_> =
-            keys.filter(|key| key.as_str().starts_with(prefix)).cloned().collect();
-        keys.sort();
-        keys
+        let later = self.by_key.range(StageKey::from_text(prefix)..).map(|(key, _)| key);
+        later.take_while(|key| key.as_str().starts_with(prefix)).cloned().collect()
     }
 }

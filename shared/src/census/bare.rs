@@ -31,13 +31,25 @@ impl Bare {
         budget: &Budget,
         mut cut: impl FnMut(&Stage) -> u64,
     ) -> Result<(), Box<dyn Error>> {
-        loop {
-            let mut plan = Plan::new(self, on_request);
-            sweep.plan(&mut plan)?;
-            let Some((stage, _)) = plan.ready.into_iter().next() else { return Ok(()) };
-            let output = self.compute(catalog, &stage, budget, &mut cut)?;
-            self.outputs.insert(stage.key, Blob::new(output));
-        }
+        while self.step(catalog, sweep, on_request, budget, &mut cut)? {}
+        Ok(())
+    }
+
+    /// Computes the most urgent stage, and says whether there was one.
+    pub fn step(
+        &mut self,
+        catalog: &Catalog,
+        sweep: &dyn Sweep,
+        on_request: &[String],
+        budget: &Budget,
+        cut: &mut impl FnMut(&Stage) -> u64,
+    ) -> Result<bool, Box<dyn Error>> {
+        let mut plan = Plan::new(self, on_request);
+        sweep.plan(&mut plan)?;
+        let Some((stage, _)) = plan.ready.into_iter().next() else { return Ok(false) };
+        let output = self.compute(catalog, &stage, budget, cut)?;
+        self.outputs.insert(stage.key, Blob::new(output));
+        Ok(true)
     }
 
     fn compute(
@@ -83,8 +95,8 @@ impl Bare {
 }
 
 impl Outputs for Bare {
-    fn contains(&self, key: &StageKey) -> bool {
-        self.outputs.contains_key(key)
+    fn length(&self, key: &StageKey) -> Option<u64> {
+        self.outputs.get(key).map(|bytes| bytes.len() as u64)
     }
 
     fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError> {

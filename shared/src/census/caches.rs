@@ -72,6 +72,12 @@ impl Caches {
         Ok(built)
     }
 
+    /// Drops a shared value, once the shards that use it have ended.
+    pub fn release(&self, name: &str) {
+        let released = lock(&self.shared).remove(name);
+        drop(released);
+    }
+
     /// Values in use live on until their shards end.
     pub fn clear(&self) {
         let owned = std::mem::take(&mut *lock(&self.owned));

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{BadParameters, Kind, Malformed, Outputs, Plan, ReadError, RowSink, StageKey, Table};
+use super::{
+    BadParameters, Foresight, Kind, Malformed, Outputs, Plan, ReadError, RowSink, StageKey, Table,
+};
 
 /// A kind of question.
 pub trait Census: Send + Sync {
@@ -43,6 +45,11 @@ pub trait Sweep: Send + Sync {
     /// Gives those rows of a table whose stages are finished.
     fn rows(&self, table: &str, outputs: &dyn Outputs, sink: &mut RowSink)
     -> Result<(), ReadError>;
+
+    /// What the sweep will take, and whether that fits into a worker with `memory`.
+    fn forecast(&self, _outputs: &dyn Outputs, _memory: u64) -> Result<Foresight, ReadError> {
+        Ok(Foresight::None)
+    }
 
     /// How to ask for less when memory runs out: "a smaller --to".
     fn smaller(&self) -> &'static str;

@@ -13,11 +13,6 @@ pub trait Hints {
 
     /// The next hint after `cursor`, which starts at 0. Keep it beside what the hints went into.
     fn take(&self, cursor: &mut u64) -> Option<Vec<u8>>;
-
-    /// False if every hint would be lost.
-    fn are_kept(&self) -> bool {
-        true
-    }
 }
 
 /// For a check, and for a stage with no topic.
@@ -28,10 +23,6 @@ impl Hints for NoHints {
 
     fn take(&self, _: &mut u64) -> Option<Vec<u8>> {
         None
-    }
-
-    fn are_kept(&self) -> bool {
-        false
     }
 }
 

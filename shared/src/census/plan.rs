@@ -6,10 +6,14 @@ use super::{Blob, Folded, ReadError, Stage, StageKey, decode};
 
 /// The outputs of finished stages, of this sweep or any other.
 pub trait Outputs {
-    fn contains(&self, key: &StageKey) -> bool;
+    fn length(&self, key: &StageKey) -> Option<u64>;
     fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError>;
     /// In order.
     fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey>;
+
+    fn contains(&self, key: &StageKey) -> bool {
+        self.length(key).is_some()
+    }
 }
 
 impl dyn Outputs + '_ {
@@ -31,7 +35,7 @@ pub struct Plan<'a> {
     pub outputs: &'a dyn Outputs,
     /// The finished stages that the sweep rests on. They are kept, exported and verified with it.
     pub finished: Vec<StageKey>,
-    /// Those of them that only gave hints, each with the stage whose check would repeat its work.
+    /// Those of them that are retired and only gave hints, each with the stage whose check would repeat its work.
     pub hinting: BTreeMap<StageKey, StageKey>,
     /// The stages that can run now, most urgent first, with their costs.
     pub ready: Vec<(Stage, f64)>,
@@ -76,15 +80,13 @@ impl<'a> Plan<'a> {
         false
     }
 
-    /// As [`Plan::want`], for a stage with no output that gives hints to the stage `served`.
-    /// A check of it shows nothing, so its work counts as checked just when that stage's is.
-    pub fn want_hints(&mut self, stage: Stage, cost: f64, served: &StageKey) -> bool {
-        let key = stage.key.clone();
-        let is_finished = self.want(stage, cost);
-        if is_finished {
-            self.hinting.insert(key, served.clone());
+    /// As [`Plan::want`], but a stage that may not start yet only counts as work to come.
+    pub fn want_if(&mut self, may_start: bool, stage: Stage, cost: f64) -> bool {
+        if may_start || self.outputs.contains(&stage.key) {
+            return self.want(stage, cost);
         }
-        is_finished
+        self.later(cost);
+        false
     }
 
     /// Counts work whose stages cannot be described yet.

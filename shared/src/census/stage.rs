@@ -1,6 +1,7 @@
 //! Stages and their keys.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,17 +9,17 @@ use super::{Malformed, StageKind};
 
 /// `kind/vN/{parameters}`: everything that decides a stage's output, and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct StageKey(String);
+pub struct StageKey(Arc<str>);
 
 impl StageKey {
     pub fn of<K: StageKind>(parameters: &K::Parameters) -> Self {
         let parameters = serde_json::to_string(parameters).expect("parameters are plain data");
-        Self(format!("{}/v{}/{parameters}", K::NAME, K::VERSION))
+        Self(format!("{}/v{}/{parameters}", K::NAME, K::VERSION).into())
     }
 
     /// A key as it was stored or sent. It is checked when its kind is looked up.
     pub fn from_text(text: impl Into<String>) -> Self {
-        Self(text.into())
+        Self(text.into().into())
     }
 
     pub fn as_str(&self) -> &str {
@@ -69,8 +70,12 @@ pub struct Stage {
 
 impl Stage {
     pub fn new<K: StageKind>(parameters: &K::Parameters, title: String, units: u64) -> Self {
+        Self::with_key(StageKey::of::<K>(parameters), title, units)
+    }
+
+    pub fn with_key(key: StageKey, title: String, units: u64) -> Self {
         Self {
-            key: StageKey::of::<K>(parameters),
+            key,
             title,
             units,
             grain: 1,

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::solution::{self, Ending, IDENTITY, Solution, Words};
+use gamesweep_shared::octal::quotient::{self, Ending, IDENTITY, Solution, Words};
 use gamesweep_shared::octal::{self, Analysis, Error, Heaps, Outcome};
 
 use crate::presented::Presented;
@@ -45,7 +45,7 @@ fn random_games_pass_the_checker_and_agree_with_the_plain_diagram() {
     for _ in 0..150 {
         let code = random_code(&mut random);
         let (game, found) = (code.parse().unwrap(), search(&code, 300, 150_000));
-        assert_eq!(solution::check(&game, &found, &budget), Ok(()), "{code}");
+        assert_eq!(quotient::check(&game, &found, &budget), Ok(()), "{code}");
         solved += usize::from(matches!(found.ending, Ending::Solved { .. }));
         let plain = octal::quotients(&game, found.heap().min(16), &budget).unwrap();
         for (heap, plain) in (1..).zip(plain) {
@@ -55,7 +55,7 @@ fn random_games_pass_the_checker_and_agree_with_the_plain_diagram() {
         }
         if found.monoid.order() <= 150 {
             let words = Words::new(&found.monoid).unwrap();
-            let presentation = words.presentation(&solution::relations(&words, &budget).unwrap());
+            let presentation = words.presentation(&quotient::relations(&words, &budget).unwrap());
             let values: Vec<_> = found.values[1..].iter().map(|&it| words.name(it)).collect();
             let row = [code.clone(), presentation, String::new(), values.join(" ")];
             assert_eq!(Presented::new(&row).order(), found.monoid.order(), "{code}");

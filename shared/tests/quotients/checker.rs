@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::solution::{self, Ending, Monoid, Rejection, Solution, Step, Words};
+use gamesweep_shared::octal::quotient::{self, Ending, Monoid, Rejection, Solution, Step, Words};
 
 use crate::search;
 use crate::twin::Twin;
@@ -12,7 +12,7 @@ const GAMES: [(&str, u64); 5] =
     [("0.77", 200), ("0.137", 14), ("0.123", 50), ("4.7", 9), ("0.07", 15)];
 
 fn check(code: &str, solution: &Solution) -> Result<(), Rejection> {
-    solution::check(&code.parse().unwrap(), solution, &Budget::unlimited())
+    quotient::check(&code.parse().unwrap(), solution, &Budget::unlimited())
 }
 
 fn damaged(code: &str, good: &Solution, damage: impl FnOnce(&mut Solution)) -> Rejection {

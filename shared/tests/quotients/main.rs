@@ -12,7 +12,7 @@ mod twin;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::census::bare::Bare;
 use gamesweep_shared::census::{Stage, Sweep, catalog};
-use gamesweep_shared::octal::solution::{self, Solution};
+use gamesweep_shared::octal::quotient::{self, Solution};
 use serde_json::Value;
 
 fn sweep(parameters: Value) -> Box<dyn Sweep> {
@@ -44,7 +44,7 @@ fn tables(parameters: Value) -> [Vec<Vec<String>>; 3] {
 
 /// Not checked.
 fn search(code: &str, to: u64, steps: u64) -> Solution {
-    solution::search(&code.parse().unwrap(), to, steps, &Budget::unlimited()).unwrap()
+    quotient::search(&code.parse().unwrap(), to, steps, &Budget::unlimited()).unwrap()
 }
 
 /// An octal code of up to five digits; one in six starts with 4.

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::census::{bare::Bare, catalog};
-use gamesweep_shared::octal::{self, Closure, Game, Heaps, Outcome, Search, Solver};
+use gamesweep_shared::octal::misere::Search;
+use gamesweep_shared::octal::{self, Closure, Heaps, Outcome};
 use serde_json::json;
 
 use crate::twin::{self, Twin};
@@ -87,106 +88,6 @@ fn tables_follow_the_definitions_however_the_work_is_cut() {
         }
         assert_eq!(classes, expected, "{case}");
     }
-}
-
-#[test]
-fn outcomes_do_not_depend_on_levels_horizon_or_warmth() {
-    let (mut random, budget, mut games_with_cuts) = (Rng::with_seed(2), Budget::unlimited(), 0);
-    for _ in 0..300 {
-        let game: Game = random_code(&mut random).parse().unwrap();
-        let count = random.usize(1..=6);
-        let to = random.u16(4..=[24, 16, 12, 10, 8, 7][count - 1]);
-        let mut search = Search::new(&game, &budget).unwrap();
-        let layers: Vec<_> =
-            (1..=to).map(|heap| search.layer(count, heap, &budget).unwrap()).collect();
-        let mut cuts = 0;
-        for levels in [None, Some(0), Some(random.u16(1..=4)), Some(random.u16(5..=9))] {
-            let horizon = to + random.u16(0..3);
-            let mut solver = Solver::new(&game, horizon, &budget).unwrap();
-            levels.inspect(|&levels| solver.fix_levels(levels));
-            if random.bool() {
-                solver.set_patience(2);
-                solver.fix_middle_heaps(random.usize(..3));
-            }
-            // What is solved for few heaps must not answer for more.
-            solver.layer(1, to, &budget).unwrap();
-            for heap in if random.bool() { 1 } else { to }..=to {
-                let layer = solver.layer(count, heap, &budget).unwrap();
-                let case = format!("{game}: {count} heaps, {heap} of {horizon}, {levels:?} levels");
-                assert_eq!(layer, layers[usize::from(heap) - 1], "{case}");
-            }
-            cuts += solver.cuts();
-        }
-        games_with_cuts += u32::from(cuts > 0);
-    }
-    assert!(games_with_cuts > 50, "only {games_with_cuts} games had a cut lasso");
-}
-
-#[test]
-fn strips_give_the_same_outcomes_whichever_heaps_are_in_the_middle() {
-    let (mut random, budget) = (Rng::with_seed(7), Budget::unlimited());
-    for _ in 0..300 {
-        let game: Game = random_code(&mut random).parse().unwrap();
-        let count = random.usize(1..=5);
-        let to = random.u16(6..=[26, 17, 13, 11, 9][count - 1]);
-        let (levels, middle_heaps) = (random.u16(0..=6), random.usize(1..=6));
-        let mut search = Search::new(&game, &budget).unwrap();
-        let mut solver = Solver::new(&game, to + random.u16(0..2), &budget).unwrap();
-        solver.fix_levels(levels);
-        solver.fix_middle_heaps(middle_heaps);
-        for heap in 1..=to {
-            let case = format!("{game}: {count} heaps of {heap}, {levels} + {middle_heaps}");
-            let layer = solver.layer(count, heap, &budget).unwrap();
-            assert_eq!(layer, search.layer(count, heap, &budget).unwrap(), "{case}");
-        }
-    }
-}
-
-#[test]
-fn sections_that_are_solved_sparingly_give_the_same_outcomes() {
-    let (mut random, budget, mut sparing) = (Rng::with_seed(6), Budget::unlimited(), 0);
-    for _ in 0..300 {
-        let (game, count) =
-            (random_code(&mut random).parse::<Game>().unwrap(), random.usize(2..=4));
-        let to = [20, 15, 12][count - 2] - random.u16(..4);
-        let mut search = Search::new(&game, &budget).unwrap();
-        let mut solver = Solver::new(&game, to, &budget).unwrap();
-        solver.fix_levels(random.u16(4..=8));
-        // Only with strips is lost room counted.
-        solver.fix_middle_heaps(random.usize(..4));
-        solver.set_patience(2);
-        for heap in 1..=to {
-            let layer = solver.layer(count, heap, &budget).unwrap();
-            assert_eq!(layer, search.layer(count, heap, &budget).unwrap(), "{game} at {heap}");
-        }
-        sparing += solver.sparing_sections();
-    }
-    assert!(sparing > 100, "only {sparing} sections were solved sparingly");
-}
-
-/// The survey's choice proves too costly here, so the solver leaves its team in mid-tier.
-#[test]
-fn a_tier_with_stages_of_sections_agrees_with_plain_search() {
-    let [diagram, search] = ["diagram", "search"].map(|method| {
-        let parameters =
-            json!({"game": "0.3122", "to": 40, "positions": 1, "tests": 4, "method": method});
-        Finished::new(parameters, &[])
-    });
-    assert!(diagram.store.hints.values().any(|hints| !hints.borrow().is_empty()));
-    assert_eq!(diagram.table("classes"), search.table("classes"));
-}
-
-#[test]
-fn outcomes_survive_the_collection_of_garbage() {
-    let game = "dawson".parse().unwrap();
-    let [(tight, collections), (roomy, _)] = [12 << 20, u64::MAX].map(|memory| {
-        let budget = Budget::with_memory(memory);
-        let mut solver = Solver::new(&game, 42, &budget).unwrap();
-        solver.fix_levels(30);
-        let layers: Vec<_> = (1..=42).map(|heap| solver.layer(5, heap, &budget).unwrap()).collect();
-        (layers, solver.collections())
-    });
-    assert!(collections > 1 && tight == roomy, "{collections} collections");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::census::bare::Bare;
 use gamesweep_shared::census::{
-    Blob, Caches, Context, NoHints, Plan, ShardError, Stage, StageKey, Sweep, catalog,
+    Blob, Foresight, Plan, ShardError, Stage, StageKey, Sweep, catalog,
 };
 use gamesweep_shared::octal::quotients;
 use serde_json::json;
@@ -127,6 +127,85 @@ fn damaged_partials_are_refused_or_harmless() {
     assert!(refused > 300, "{refused}");
 }
 
+/// Stages of two releases, which each had a survey and sections of its own.
+#[test]
+fn retired_surveys_and_sections_stay_with_their_sweep() {
+    let Finished { sweep, mut store } = Finished::new(json!({"game": "dawson", "to": 20}), &[]);
+    for version in [1, 2] {
+        let survey =
+            format!(r#"staircase-survey/v{version}/{{"game":"0.137","heaps":5,"heap":20}}"#);
+        let sections = format!(
+            r#"staircase-sections/v{version}/{{"game":"0.137","agreement":{{"heaps":5,"largest":20,"top":9}}}}"#
+        );
+        for key in [survey, sections].map(StageKey::from_text) {
+            assert!(catalog().is_retired(&key));
+            store.outputs.insert(key, Blob::default());
+        }
+    }
+    let mut plan = Plan::new(&store, &[]);
+    sweep.plan(&mut plan).unwrap();
+    assert!(plan.ready.is_empty() && store.outputs.keys().all(|key| plan.finished.contains(key)));
+}
+
+/// No stage is computed here but the surveys: a plan reads nothing else of a block than its length.
+fn surveyed(to: u64) -> Finished {
+    let (sweep, mut store) = (sweep(json!({"game": "dawson", "to": to})), Bare::default());
+    while matches!(sweep.forecast(&store, u64::MAX).unwrap(), Foresight::Pending) {
+        let budget = Budget::unlimited();
+        assert!(store.step(&catalog(), &*sweep, &[], &budget, &mut |it| it.units).unwrap());
+    }
+    Finished { sweep, store }
+}
+
+#[test]
+fn blocks_start_as_their_inputs_end_and_progress_never_goes_back() {
+    let (Finished { sweep, mut store }, mut random) = (surveyed(76), Rng::with_seed(10));
+    let (mut last, mut widest) = (0.0, 0);
+    loop {
+        let mut plan = Plan::new(&store, &[]);
+        sweep.plan(&mut plan).unwrap();
+        let ready: f64 = plan.ready.iter().map(|(_, cost)| cost).sum();
+        let progress = plan.finished_cost / (plan.finished_cost + ready + plan.later_cost);
+        assert!(progress >= last - 1e-9, "from {last} to {progress}");
+        let is_block = |(stage, _): &&(Stage, f64)| stage.title.starts_with("sections");
+        (last, widest) = (progress, widest.max(plan.ready.iter().filter(is_block).count()));
+        let Some((stage, _)) = random.choice(plan.ready) else { break };
+        // As quotients, this is a list that has ended.
+        store.outputs.insert(stage.key, Blob::new(vec![0]));
+    }
+    assert!(last == 1.0 && widest >= 16, "{last}, {widest}");
+}
+
+#[test]
+fn a_tier_with_a_hopeless_block_is_left_to_one_thread() {
+    let Finished { sweep, mut store } = surveyed(64);
+    let is_in_last =
+        |stage: &Stage| stage.title.ends_with("to heap 64") && stage.title.starts_with("sections");
+    let first = ready(&store, &*sweep, &[]).into_iter().find(is_in_last).unwrap();
+    store.outputs.insert(first.key, Blob::default());
+    let mut last_layer = None;
+    while let Some(stage) = ready(&store, &*sweep, &[]).pop() {
+        assert!(!is_in_last(&stage), "{}", stage.title);
+        store.outputs.insert(stage.key.clone(), Blob::new(vec![0]));
+        last_layer = Some(stage).filter(|it| it.title == "outcomes at heap 64").or(last_layer);
+    }
+    assert_eq!(last_layer.unwrap().inputs, []);
+}
+
+#[test]
+fn a_forecast_names_the_heap_that_would_fit() {
+    let forecast = |to: u64, memory: u64| {
+        let Finished { sweep, store } = surveyed(to);
+        let Foresight::Known(forecast) = sweep.forecast(&store, memory).unwrap() else { panic!() };
+        forecast
+    };
+    let far = forecast(90, 1 << 30);
+    let heap = far.fitting.as_deref().unwrap().strip_prefix("--to ").unwrap().parse().unwrap();
+    let near = forecast(heap, 1 << 30);
+    assert!(near.fitting.is_none() && forecast(heap + 2, 1 << 30).fitting.is_some());
+    assert!(far.memory > 1 << 30 && near.memory <= 1 << 30 && near.cpu_seconds < far.cpu_seconds);
+}
+
 /// If this fails, stores hold outputs that this release would not give: raise that kind's version.
 #[test]
 fn keys_and_outputs_are_those_that_stores_hold() {
@@ -139,11 +218,17 @@ fn keys_and_outputs_are_those_that_stores_hold() {
         let found = quotients(&game.parse().unwrap(), 1000, &Budget::unlimited()).unwrap();
         lines += &format!("the quotients of {game} end at heap {}\n", found.len());
     }
-    let survey = StageKey::from_text(r#"staircase-survey/v2/{"game":"0.137","heaps":5,"heap":64}"#);
-    let (catalog, budget) = (catalog(), Budget::unlimited());
-    let (caches, hints) = (&Caches::default(), &NoHints);
-    let context = Context { budget: &budget, caches, hints, advice: "", inputs: &[] };
-    let bytes = catalog.kind(&survey).unwrap().compute(&survey, 0..1, &context).unwrap();
-    lines += &format!("{} {:.16}\n", survey, blake3::hash(&bytes).to_hex());
+    // The first stages of a tier that is cut into blocks.
+    let (catalog, far, mut store) =
+        (catalog(), sweep(json!({"game": "dawson", "to": 64})), Bare::default());
+    let is_shown = |key: &StageKey| key.as_str().contains(r#""heaps":5,"heap":64}"#);
+    while store.outputs.keys().filter(|key| is_shown(key)).count() < 6 {
+        assert!(
+            store.step(&catalog, &*far, &[], &Budget::unlimited(), &mut |it| it.units).unwrap()
+        );
+    }
+    for (key, bytes) in store.outputs.iter().filter(|(key, _)| is_shown(key)) {
+        lines += &format!("{key} {:.16}\n", blake3::hash(bytes).to_hex());
+    }
     assert_eq!(lines, include_str!("../data/staircase_format.txt"));
 }

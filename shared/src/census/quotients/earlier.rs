@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::stage::{Attempt, GameQuotient, Heading};
 use crate::census::{Outputs, ReadError, StageKey, StageKind};
-use crate::octal::solution::Ending;
+use crate::octal::quotient::Ending;
 
 /// What one sweep has learned about the attempts of others.
 #[derive(Default)]

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::budget::Budget;
 use crate::octal::Game;
-use crate::octal::solution::{DEFAULT_EFFORT, Ending, LAST_HEAP, MAX_EFFORT, Solution};
+use crate::octal::quotient::{DEFAULT_EFFORT, Ending, LAST_HEAP, MAX_EFFORT, Solution};
 use earlier::Earlier;
 use stage::{Attempt, GameQuotient};
 

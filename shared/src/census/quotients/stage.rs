@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::census::{Context, Folded, Malformed, ShardError, StageKind};
 use crate::octal::Game;
-use crate::octal::solution::{self, Ending, IDENTITY, Rejection, Relation, Solution, Step, Words};
+use crate::octal::quotient::{self, Ending, IDENTITY, Rejection, Relation, Solution, Step, Words};
 
 pub struct GameQuotient;
 
@@ -55,7 +55,7 @@ impl Folded for GameQuotient {
         let solution = Solution::find(&game, attempt.to, attempt.effort, context.budget)
             .map_err(unconfirmed)?;
         let words = Words::new(&solution.monoid).ok_or_else(|| unconfirmed(Rejection::NoMonoid))?;
-        let relations = solution::relations(&words, context.budget)?;
+        let relations = quotient::relations(&words, context.budget)?;
         Ok(Found { heading: Heading::of(&solution), solution, relations })
     }
 

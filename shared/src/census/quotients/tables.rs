@@ -3,7 +3,7 @@
 use super::stage::{Attempt, Found, GameQuotient};
 use crate::census::{Cell, ReadError, RowSink, StageKey, Table};
 use crate::octal::Outcome;
-use crate::octal::solution::{Element, Ending, Solution, Step, Words};
+use crate::octal::quotient::{Element, Ending, Solution, Step, Words};
 
 pub const TABLES: &[Table] = &[
     Table {

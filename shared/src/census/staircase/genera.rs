@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{malformed, require};
 use crate::census::{Context, Folded, Malformed, ShardError, Stage, StageKind};
-use crate::octal::{self, Game, Heap, MAX_HEAP};
+use crate::octal::misere;
+use crate::octal::rules::{Game, Heap, MAX_HEAP};
 
 pub struct Genera;
 
@@ -56,7 +57,7 @@ impl Folded for Genera {
 
     fn compute(block: &Block, _: Range<u64>, context: &Context) -> Result<Values, ShardError> {
         let game = block.game.parse().map_err(malformed)?;
-        let genera = octal::genera(&game, block.heaps()?, context.budget)?;
+        let genera = misere::genera(&game, block.heaps()?, context.budget)?;
         Ok(genera.into_iter().map(|genus| (genus.grundy, genus.superscript)).collect())
     }
 

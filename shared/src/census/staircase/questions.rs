@@ -9,10 +9,9 @@ use super::{Step, outcomes, require};
 use crate::census::{
     Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind, decode,
 };
-use crate::octal::outcomes::row_holds;
-use crate::octal::separation::separate;
+use crate::octal::closure::{row_holds, separate};
+use crate::octal::rules::{Heap, multisets};
 use crate::octal::storage::Metered;
-use crate::octal::{Heap, multisets};
 
 pub struct Questions;
 

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{malformed, require};
 use crate::census::{Context, Folded, Malformed, Plan, ReadError, ShardError, Stage, StageKind};
-use crate::octal::{self, Game, Heap, MAX_HEAP};
+use crate::octal::rules::{Heap, MAX_HEAP};
+use crate::octal::{self, Game};
 
 pub struct Quotients;
 
@@ -17,8 +18,6 @@ pub struct Reach {
     game: String,
     pub to: Heap,
 }
-
-const COST: f64 = 1e5;
 
 fn block_end(heap: Heap) -> Heap {
     heap.next_power_of_two().clamp(16, MAX_HEAP)
@@ -35,9 +34,10 @@ impl Reach {
 }
 
 /// Asks for the stage that covers a heap, and says whether it is known to have reached its end.
+/// It is given no cost: how many there will be is not known, and progress would go backwards.
 pub fn want(plan: &mut Plan, game: &Game, heap: Heap) -> Result<bool, ReadError> {
     let reach = Reach::holding(game, heap);
-    plan.want(Stage::new::<Quotients>(&reach, format!("quotients to heap {}", reach.to), 1), COST);
+    plan.want(Stage::new::<Quotients>(&reach, format!("quotients to heap {}", reach.to), 1), 0.0);
     Ok(plan
         .outputs
         .folded::<Quotients>(&reach)?

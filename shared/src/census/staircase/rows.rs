@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Step, outcomes, require};
 use crate::census::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind};
-use crate::octal::outcomes::row_holds;
+use crate::octal::closure::{Shape, row_holds};
+use crate::octal::rules::{Heap, multisets};
 use crate::octal::storage::Metered;
-use crate::octal::{Heap, Shape, multisets};
 
 pub struct Rows;
 

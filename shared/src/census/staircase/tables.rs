@@ -8,7 +8,8 @@ use super::questions::Questions;
 use super::quotients::{self, Quotients, Reach, Sizes};
 use super::rows::{Class, Rows};
 use crate::census::{Outputs, ReadError, RowSink, Table};
-use crate::octal::{Genus, Outcome, multisets};
+use crate::octal::rules::multisets;
+use crate::octal::{Genus, Outcome};
 
 pub const TABLES: &[Table] = &[
     Table {

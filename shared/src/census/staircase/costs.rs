@@ -1,0 +1,107 @@
+//! What a staircase is expected to take. Times are in microseconds of one thread.
+//!
+//! The numbers are fitted to Dawson's chess on the machine of docs/performance.md. No result
+//! depends on them.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::surveys::Survey;
+use super::{Method, Steps, rows};
+use crate::census::{Forecast, Foresight, Outputs, ReadError};
+use crate::octal::closure::{Shape, layer_length};
+use crate::octal::misere::{BlockId, Blocks, Scope};
+use crate::octal::rules::{Heap, multisets};
+
+/// No game has many multisets with fewer counters than this in a sum.
+pub const WORTH_A_SURVEY: u64 = 100;
+/// With fewer multisets one thread is done in a second or two. With more, no lab would finish.
+pub const WORTH_SHARING: Range<f64> = 5e5..1e14;
+
+const STAGE: f64 = 5e3;
+const STEP: f64 = 0.5;
+
+/// Of a tier that is left to one thread.
+pub fn alone(scope: &Scope, survey: Survey) -> f64 {
+    STEP * scope.steps(survey.levels, survey.steps as f64)
+}
+
+/// The part of that which falls to one heap. Each costs about a third more than the last.
+pub fn share(heap: Heap, tier: &RangeInclusive<Heap>) -> f64 {
+    let part = |heap: Heap| 0.75f64.powi((tier.end() - heap).into());
+    part(heap) / tier.clone().map(part).sum::<f64>()
+}
+
+pub fn of_blocks(blocks: &Blocks, survey: Survey) -> Vec<f64> {
+    let cost = |block: usize| {
+        let size = blocks.size(BlockId(block));
+        // New sections, and so the work on nodes, grow much more slowly than the multisets.
+        STAGE + STEP * size.steps() + survey.steps as f64 * size.multisets.sqrt() / 250.0
+    };
+    (0..blocks.all.len()).map(cost).collect()
+}
+
+/// Of reading a layer from its sections.
+pub fn of_layer(shape: Shape) -> f64 {
+    STAGE + 0.1 * layer_length(shape.heaps(), shape.heap) as f64
+}
+
+/// Of a layer by plain search.
+pub fn of_search(shape: Shape) -> f64 {
+    let positions = layer_length(shape.heaps(), shape.heap) as f64;
+    STAGE + positions * 1.5f64.powi(shape.heap.min(100).into()) / 10.0
+}
+
+/// The least memory for the outcomes of a tier, and what its sections take in the store.
+fn bytes(scope: &Scope, levels: Heap) -> (f64, f64) {
+    let multisets = scope.multisets(levels);
+    let outcomes = multisets::count(scope.count, scope.largest) as f64 / 4.0;
+    let nodes = 200.0 * multisets.powf(0.75).min(4e6);
+    (4e6 + outcomes + nodes + 0.4 * multisets, 0.17 * multisets)
+}
+
+impl Steps {
+    pub(super) fn foresee(
+        &self,
+        outputs: &dyn Outputs,
+        memory: u64,
+    ) -> Result<Foresight, ReadError> {
+        if self.method == Method::Search {
+            return Ok(Foresight::None);
+        }
+        let shapes = (1..=self.shape.heap).map(|heap| self.shape.at(heap));
+        let mut time: f64 = shapes.map(|shape| of_layer(shape) + rows::cost(shape)).sum();
+        let (mut serial, mut chain, mut needed, mut fitting) = (0.0, 0.0f64, 0.0f64, None);
+        let mut stored = multisets::count(self.shape.heaps(), self.shape.heap) as f64 / 8.0;
+        for tier in self.tiers.iter().filter(|tier| tier.needs_survey()) {
+            let (Some(layout), Ok(scope)) = (tier.layout(outputs)?, tier.reach.scope()) else {
+                if self.is_finished(tier, outputs) {
+                    continue;
+                }
+                return Ok(Foresight::Pending);
+            };
+            time += layout.cost;
+            match &layout.sharing {
+                Some(sharing) => chain = chain.max(sharing.longest_chain),
+                None => serial += layout.cost,
+            }
+            let bytes_to = |largest: Heap| {
+                let levels = layout.survey.levels.min(largest);
+                bytes(&Scope { largest, ..scope.clone() }, levels)
+            };
+            let (for_tier, in_store) = bytes_to(tier.reach.heap);
+            (needed, stored) = (needed.max(for_tier), stored + in_store);
+            if fitting.is_none() && for_tier > memory as f64 {
+                let heaps = Vec::from_iter(tier.heaps.clone());
+                let first_too_large = heaps.partition_point(|&it| bytes_to(it).0 <= memory as f64);
+                fitting = Some(format!("--to {}", heaps[first_too_large] - 1));
+            }
+        }
+        Ok(Foresight::Known(Forecast {
+            cpu_seconds: time / 1e6,
+            serial_seconds: chain.max(serial) / 1e6,
+            memory: needed.max(4e6) as u64,
+            store_bytes: stored as u64,
+            fitting,
+        }))
+    }
+}

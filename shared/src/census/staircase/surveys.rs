@@ -1,0 +1,62 @@
+//! The choice of levels for a tier. It solves the small heaps, which is too slow for a planner.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{malformed, require};
+use crate::census::{Context, Folded, Malformed, ShardError, Stage, StageKind};
+use crate::octal::closure::Shape;
+use crate::octal::misere::Scope;
+use crate::octal::rules::Heap;
+
+pub struct Surveys;
+
+/// The positions of at most `heaps` heaps of at most `heap`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Reach {
+    pub game: String,
+    pub heaps: u64,
+    pub heap: Heap,
+}
+
+impl Reach {
+    pub fn scope(&self) -> Result<Scope, Malformed> {
+        let shape = Shape::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
+        let game = self.game.parse().map_err(malformed)?;
+        Ok(Scope { game, count: shape.heaps(), largest: self.heap })
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Survey {
+    pub levels: Heap,
+    /// What the diagram took for the small heaps alone.
+    pub steps: u64,
+}
+
+pub fn stage(reach: &Reach) -> Stage {
+    Stage::new::<Surveys>(reach, format!("survey to heap {}", reach.heap), 1)
+}
+
+impl StageKind for Surveys {
+    const NAME: &'static str = "staircase-survey";
+    const VERSION: u32 = 3;
+    type Parameters = Reach;
+}
+
+impl Folded for Surveys {
+    type Partial = Survey;
+
+    fn compute(reach: &Reach, _: Range<u64>, context: &Context) -> Result<Survey, ShardError> {
+        let choice = reach.scope()?.choose(None, context.budget)?;
+        Ok(Survey { levels: choice.levels, steps: choice.steps_alone() as u64 })
+    }
+
+    fn validate(reach: &Reach, _: Range<u64>, survey: &Survey) -> Result<(), Malformed> {
+        require(survey.levels <= reach.heap, "the survey is not of this tier")
+    }
+
+    /// There is one unit, so nothing is ever folded in.
+    fn fold(_: &mut Survey, _: Survey) {}
+}

@@ -1,0 +1,115 @@
+//! The moves in large heaps, grouped by the large heaps that they leave.
+
+use std::num::Wrapping;
+
+use smallvec::SmallVec;
+
+use super::directory::{Fingerprint, fingerprint_of};
+use super::fill::slice_of;
+use crate::budget::{Budget, Reservation, Stop};
+use crate::octal::rules::{Heap, Ruleset};
+
+/// Large heaps, descending.
+pub type Large = SmallVec<[Heap; 16]>;
+
+/// The moves in one heap that leave the same large heaps.
+#[derive(Clone, Copy)]
+pub struct Move {
+    /// What they add to the fingerprint of a head.
+    pub change: Fingerprint,
+    pub heap: Heap,
+    /// What they leave in the head, with 0 for no heap, and how many heaps that is.
+    pub to_head: [Heap; 2],
+    pub head_parts: u8,
+    /// The places of the middle heaps that they leave, and the nim-sum of those.
+    pub to_tail: [Option<u8>; 2],
+    pub tail_sum: u8,
+    /// The place in [`Moves::shifts`] of the small heaps that they leave.
+    pub shift: u32,
+}
+
+impl Move {
+    /// What is left of a head after this move.
+    pub fn leaves(&self, head: &[Heap]) -> Large {
+        let mut left = Large::from_slice(head);
+        left.remove(left.partition_point(|&other| other > self.heap));
+        for part in self.to_head.into_iter().filter(|&part| part > 0) {
+            left.insert(left.partition_point(|&other| other > part), part);
+        }
+        left
+    }
+}
+
+pub struct Moves {
+    /// The heaps above this are in heads.
+    pub floor: Heap,
+    /// For each heap. It is 0 up to the floor.
+    fingerprints: Vec<Fingerprint>,
+    by_heap: Vec<Vec<Move>>,
+    /// A *shift* is the small parts of the moves in one group.
+    pub shifts: Vec<Vec<[Heap; 2]>>,
+    _claim: Reservation,
+}
+
+impl Moves {
+    pub fn new(
+        rules: &Ruleset,
+        levels: Heap,
+        middle: &[Heap],
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let large = levels + 1..=rules.last();
+        let options: usize = large.clone().map(|heap| rules.options(heap).len()).sum();
+        let floor = middle.last().copied().unwrap_or(levels);
+        let in_head = |heap| if heap > floor { fingerprint_of(heap) } else { Wrapping(0) };
+        let mut moves = Self {
+            floor,
+            fingerprints: (0..=rules.last()).map(in_head).collect(),
+            by_heap: vec![Vec::new(); usize::from(rules.last()) + 1],
+            shifts: Vec::new(),
+            _claim: budget.reserve((options * size_of::<Move>()) as u64)?,
+        };
+        let large_part = |option: &[Heap; 2]| option.map(|heap| heap.max(levels));
+        let small_part = |option: &[Heap; 2]| match *option {
+            [later, _] if later <= levels => *option,
+            [_, earlier] => [if earlier <= levels { earlier } else { 0 }, 0],
+        };
+        let mut places = foldhash::HashMap::default();
+        for heap in large {
+            for group in rules.options(heap).chunk_by(|a, b| large_part(a) == large_part(b)) {
+                let shift: Vec<_> = group.iter().map(small_part).collect();
+                let shift = *places.entry(shift).or_insert_with_key(|shift| {
+                    moves.shifts.push(shift.clone());
+                    moves.shifts.len() as u32 - 1
+                });
+                let only = |is_kept: &dyn Fn(Heap) -> bool| {
+                    group[0].map(|part| if is_kept(part) { part } else { 0 })
+                };
+                let (to_head, to_tail) = (only(&|it| it > floor), only(&|it| middle.contains(&it)));
+                let change = moves.fingerprint(&to_head) - moves.fingerprint(&[heap]);
+                moves.by_heap[usize::from(heap)].push(Move {
+                    change,
+                    heap,
+                    to_head,
+                    head_parts: to_head.iter().filter(|&&part| part > 0).count() as u8,
+                    to_tail: to_tail
+                        .map(|part| middle.binary_search(&part).ok().map(|it| it as u8)),
+                    tail_sum: slice_of(rules, &to_tail),
+                    shift,
+                });
+            }
+        }
+        Ok(moves)
+    }
+
+    /// Of the head among these heaps.
+    #[inline]
+    pub fn fingerprint(&self, heaps: &[Heap]) -> Fingerprint {
+        heaps.iter().map(|&heap| self.fingerprints[usize::from(heap)]).sum()
+    }
+
+    #[inline]
+    pub fn of(&self, heap: Heap) -> &[Move] {
+        &self.by_heap[usize::from(heap)]
+    }
+}
