@@ -127,7 +127,10 @@ impl Contributors {
 
     pub fn merge(&mut self, other: &Self) {
         for (author, tally) in &other.0 {
-            self.0.entry(author.clone()).or_default().add(tally);
+            match self.0.get_mut(author) {
+                Some(known) => known.add(tally),
+                None => _ = self.0.insert(author.clone(), *tally),
+            }
         }
     }
 

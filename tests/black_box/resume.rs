@@ -55,12 +55,12 @@ fn workers_share_the_sections_and_a_kill_keeps_them() {
         logs.lines().filter(is_block).count()
     };
     let mut run = lab.spawn(&command);
-    wait_until("sections are stored", || blocks(&lab.all_logs()) > 50 || run.has_ended());
+    wait_until("sections are stored", || blocks(&lab.all_logs()) > 10 || run.has_ended());
     run.signal(Signal::KILL);
     let killed = run.finish();
     let (resumed, published) =
         (lab.run(&command), include_str!("../../docs/results/dawson-3-2.csv"));
-    assert!(blocks(&killed.stderr) > 50 && blocks(&resumed.stderr) > 50);
+    assert!(blocks(&killed.stderr) > 10 && blocks(&resumed.stderr) > 10);
     assert_eq!(Vec::from_iter(resumed.stdout.lines()), Vec::from_iter(published.lines().take(58)));
     assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
     lab.ok("verify");

@@ -1,5 +1,7 @@
 //! The main job, and the forms in which its tables are printed.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, rows};
@@ -91,12 +93,21 @@ fn sections_are_the_same_from_any_workers_and_stay_with_what_rests_on_them() {
     assert_eq!(other.ok(&format!("{sweep} 54 --workers 2 --threads 1 --check 0")), first);
     other.ok("export theirs");
     let blocks = one.files("gamesweep-store/stages").len();
-    assert!(blocks > 300, "{blocks}");
+    assert!(blocks > 200, "{blocks}");
     one.ok(&format!("import {}", other.path("theirs").display()));
+
+    let is_block = |path: &PathBuf| {
+        let bytes = std::fs::read(path).unwrap();
+        bytes.windows(21).any(|it| it == b"staircase-sections/v3")
+    };
+    let block = one.files("gamesweep-store/stages").into_iter().find(is_block).unwrap();
+    std::fs::write(&block, "damaged").unwrap();
+    assert_eq!(one.ok(&format!("{sweep} 54")), first);
+    assert!(is_block(&block));
 
     one.ok("run staircase 0.137 --positions 4 --tests 1 --to 53 --label second");
     one.ok("remove first");
-    assert!(one.files("gamesweep-store/stages").len() > 300);
+    assert!(one.files("gamesweep-store/stages").len() > 200);
     one.ok("verify second");
 }
 

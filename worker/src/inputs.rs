@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use gamesweep_proto::internal::Input;
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
 use gamesweep_shared::census::{Blob, ShardError};
@@ -21,6 +22,9 @@ pub struct Held {
 
 /// Times that the coordinator may fail to read an input before the shard is said to have failed.
 const READ_FAILURE_LIMIT: u32 = 3;
+
+/// A stage may have thousands of small inputs, and each would wait for a round trip.
+const FETCHES_AT_ONCE: usize = 8;
 
 type LastUsed = (Arc<Held>, Instant);
 
@@ -49,6 +53,9 @@ impl Inputs {
     /// Drops the blobs that no shard holds, oldest first, until those left take at most `bytes`.
     pub fn shrink_to(&self, bytes: u64) {
         let mut blobs = lock(&self.blobs);
+        if blobs.values().map(|(held, _)| held.blob.len() as u64).sum::<u64>() < bytes {
+            return;
+        }
         let mut unused: Vec<_> = (blobs.iter())
             .filter(|(_, (held, _))| Arc::strong_count(held) == 1)
             .map(|(digest, (held, used))| (*used, held.blob.len() as u64, digest.clone()))
@@ -78,24 +85,21 @@ pub async fn gather(
     budget: &Budget,
 ) -> Result<Vec<Arc<Held>>, ShardError> {
     let cache = &worker.inputs;
-    let mut gathered = Vec::with_capacity(inputs.len());
-    let mut turn = None;
-    for input in inputs {
-        if turn.is_none() && cache.cached(input).is_none() {
-            turn = Some(cache.fetching.lock().await);
+    if let Some(gathered) = inputs.iter().map(|input| cache.cached(input)).collect() {
+        return Ok(gathered);
+    }
+    let _turn = cache.fetching.lock().await;
+    let one = async |input: &Input| {
+        if let Some(held) = cache.cached(input) {
+            return Ok(held);
         }
-        gathered.push(match cache.cached(input) {
-            Some(held) => held,
-            None => {
-                let held = Arc::new(fetch(worker, input, budget).await?);
-                lock(&cache.blobs).insert(input.digest.clone(), (held.clone(), Instant::now()));
-                held
-            }
-        });
-    }
-    if turn.is_some() {
-        cache.shrink_to(budget.memory_limit() / 4);
-    }
+        let held = Arc::new(fetch(worker, input, budget).await?);
+        lock(&cache.blobs).insert(input.digest.clone(), (held.clone(), Instant::now()));
+        Ok::<_, ShardError>(held)
+    };
+    let fetches = Vec::from_iter(inputs.iter().map(|input| one(input)));
+    let gathered = stream::iter(fetches).buffered(FETCHES_AT_ONCE).try_collect().await?;
+    cache.shrink_to(budget.memory_limit() / 4);
     Ok(gathered)
 }
 

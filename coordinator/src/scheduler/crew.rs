@@ -17,6 +17,7 @@ pub(super) struct Worker {
     pub profile: Profile,
     pub leases: BTreeSet<LeaseId>,
     pub last_heard: Time,
+    pub last_finished: Time,
     pub finished_shards: u64,
     pub finished_units: u64,
 }
@@ -52,6 +53,7 @@ impl Scheduler {
             profile,
             leases: BTreeSet::new(),
             last_heard: self.now,
+            last_finished: Time::ZERO,
             finished_shards: 0,
             finished_units: 0,
         };

@@ -1,5 +1,6 @@
 //! Choosing a shard for each idle thread.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,11 +29,12 @@ struct Choice {
 }
 
 impl Scheduler {
-    /// Hands out work, one shard at a time to the worker that has the least.
+    /// Hands out work, one shard at a time to the worker that has the least. Among equals, the last
+    /// to finish comes first: what has just become ready most likely follows from what it holds.
     pub fn grant(&mut self) {
         let mut idle: Vec<_> = (self.crew().into_iter())
             .filter(|(_, worker)| worker.has_room() && !self.is_silent(worker))
-            .map(|(id, worker)| (worker.leases.len(), id))
+            .map(|(id, worker)| ((worker.leases.len(), Reverse(worker.last_finished)), id))
             .collect();
         idle.sort_unstable();
         while !idle.is_empty() {

@@ -56,6 +56,7 @@ impl Scheduler {
         let Some(lease) = self.end_lease(ticket.lease) else { return };
         self.conduct.remove(&ticket.author);
         if let Some(worker) = self.workers.get_mut(&lease.worker) {
+            worker.last_finished = self.now;
             worker.finished_shards += 1;
             worker.finished_units = worker.finished_units.saturating_add(length(&ticket.units));
         }

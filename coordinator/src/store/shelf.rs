@@ -150,6 +150,11 @@ impl Outputs for Shelf {
         Ok(Some(bytes))
     }
 
+    fn was_read_by(&self, input: &StageKey, reader: &StageKey) -> bool {
+        let (input, reader) = (StageId::from(input), self.with_key(reader));
+        reader.is_some_and(|file| file.summary.definition.inputs.iter().any(|it| it.stage == input))
+    }
+
     fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey> {
         let later = self.by_key.range(StageKey::from_text(prefix)..).map(|(key, _)| key);
         later.take_while(|key| key.as_str().starts_with(prefix)).cloned().collect()

@@ -11,6 +11,11 @@ pub trait Outputs {
     /// In order.
     fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey>;
 
+    /// Whether a finished stage was computed from this input. A store that is never damaged need not know.
+    fn was_read_by(&self, _input: &StageKey, _reader: &StageKey) -> bool {
+        false
+    }
+
     fn contains(&self, key: &StageKey) -> bool {
         self.length(key).is_some()
     }

@@ -14,7 +14,7 @@ pub const STEPS_BETWEEN_REVIEWS: u64 = 256;
 /// *Stored.* The caches of a private diagram grow with its work, within these sizes.
 pub const PRIVATE_CACHE_ENTRIES: RangeInclusive<usize> = 1 << 10..=1 << 20;
 /// A shared diagram starts small and doubles. Past this, collecting garbage is cheaper than memory.
-pub const DIAGRAM_WORDS: RangeInclusive<usize> = 1 << 14..=1 << 26;
+pub const DIAGRAM_WORDS: RangeInclusive<usize> = 1 << 16..=1 << 26;
 /// Nor does it grow past one part in this many of the budget, unless its live nodes need that.
 pub const DIAGRAM_SHARE: u64 = 3;
 
@@ -49,9 +49,14 @@ pub const TRIAL_STEPS: RangeInclusive<f64> = 2e3..=3e4;
 /// *Stored.* The heads with one count of heaps are cut into at most so many blocks, by the size of the
 /// tier. Finer blocks let more workers start, and each costs the coordinator a file and a plan.
 pub const BLOCKS_FOR_A_COUNT: RangeInclusive<usize> = 24..=850;
-/// *Stored.* That is one for each of the first so many steps of the tier. Past the range, it is one
-/// for each of the second so many of their own, so that a kill loses seconds.
-pub const STEPS_FOR_A_BLOCK: [f64; 2] = [4e4, 2e6];
+/// *Stored.* Within that range, there may be one for each so many steps of the whole tier.
+pub const TIER_STEPS_FOR_A_BLOCK: f64 = 4e4;
+/// *Stored.* There may be more if they would be larger than this, so that a kill loses seconds.
+pub const MEAN_BLOCK_STEPS: f64 = 2e6;
+/// *Stored.* For those two: what a multiset in a strip costs, and what a move in a head does.
+pub const STEPS_IN_A_BLOCK: [f64; 2] = [0.5, 0.03];
+/// *Stored.* So many heads are drawn to tell the size of a block to within a few per cent.
+pub const PROBES: u64 = 256;
 /// *Stored.* A block that gives up more sections shows that the tier has too many levels.
 pub const MAX_GIVEN_UP: usize = 100;
 /// The strips of other blocks are kept in one part in this many of the budget.

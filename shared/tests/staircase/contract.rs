@@ -147,6 +147,16 @@ fn retired_surveys_and_sections_stay_with_their_sweep() {
     assert!(plan.ready.is_empty() && store.outputs.keys().all(|key| plan.finished.contains(key)));
 }
 
+/// The engine deletes and exports by this list.
+#[test]
+fn a_sweep_lists_what_is_stored_even_before_its_surveys() {
+    let Finished { store, .. } = Finished::new(json!({"game": "dawson", "to": 19}), &[]);
+    let mut plan = Plan::new(&store, &[]);
+    sweep(json!({"game": "dawson", "to": 30})).plan(&mut plan).unwrap();
+    assert!(plan.ready.iter().all(|(stage, _)| stage.title.starts_with("survey")));
+    assert!(store.outputs.keys().all(|key| plan.finished.contains(key)));
+}
+
 /// No stage is computed here but the surveys: a plan reads nothing else of a block than its length.
 fn surveyed(to: u64) -> Finished {
     let (sweep, mut store) = (sweep(json!({"game": "dawson", "to": to})), Bare::default());

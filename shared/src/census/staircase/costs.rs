@@ -35,7 +35,8 @@ pub fn of_blocks(blocks: &Blocks, survey: Survey) -> Vec<f64> {
     let cost = |block: usize| {
         let size = blocks.size(BlockId(block));
         // New sections, and so the work on nodes, grow much more slowly than the multisets.
-        STAGE + STEP * size.steps() + survey.steps as f64 * size.multisets.sqrt() / 250.0
+        let nodes = survey.steps as f64 * size.multisets.sqrt() / 700.0;
+        STAGE + 0.45 * size.multisets + 0.06 * size.moves + nodes
     };
     (0..blocks.all.len()).map(cost).collect()
 }
@@ -51,12 +52,19 @@ pub fn of_search(shape: Shape) -> f64 {
     STAGE + positions * 1.5f64.powi(shape.heap.min(100).into()) / 10.0
 }
 
-/// The least memory for the outcomes of a tier, and what its sections take in the store.
-fn bytes(scope: &Scope, levels: Heap) -> (f64, f64) {
+#[derive(Clone, Copy)]
+pub struct Bytes {
+    /// The least that a worker needs for the outcomes of a tier.
+    memory: f64,
+    /// What its sections take in the store.
+    stored: f64,
+}
+
+pub fn bytes(scope: &Scope, levels: Heap) -> Bytes {
     let multisets = scope.multisets(levels);
     let outcomes = multisets::count(scope.count, scope.largest) as f64 / 4.0;
     let nodes = 200.0 * multisets.powf(0.75).min(4e6);
-    (4e6 + outcomes + nodes + 0.4 * multisets, 0.17 * multisets)
+    Bytes { memory: 4e6 + outcomes + nodes + 0.4 * multisets, stored: 0.17 * multisets }
 }
 
 impl Steps {
@@ -73,7 +81,7 @@ impl Steps {
         let (mut serial, mut chain, mut needed, mut fitting) = (0.0, 0.0f64, 0.0f64, None);
         let mut stored = multisets::count(self.shape.heaps(), self.shape.heap) as f64 / 8.0;
         for tier in self.tiers.iter().filter(|tier| tier.needs_survey()) {
-            let (Some(layout), Ok(scope)) = (tier.layout(outputs)?, tier.reach.scope()) else {
+            let (Some(layout), Ok(scope)) = (tier.layout(outputs)?, tier.key.scope()) else {
                 if self.is_finished(tier, outputs) {
                     continue;
                 }
@@ -88,12 +96,12 @@ impl Steps {
                 let levels = layout.survey.levels.min(largest);
                 bytes(&Scope { largest, ..scope.clone() }, levels)
             };
-            let (for_tier, in_store) = bytes_to(tier.reach.heap);
-            (needed, stored) = (needed.max(for_tier), stored + in_store);
-            if fitting.is_none() && for_tier > memory as f64 {
+            (needed, stored) = (needed.max(layout.bytes.memory), stored + layout.bytes.stored);
+            if fitting.is_none() && layout.bytes.memory > memory as f64 {
                 let heaps = Vec::from_iter(tier.heaps.clone());
-                let first_too_large = heaps.partition_point(|&it| bytes_to(it).0 <= memory as f64);
-                fitting = Some(format!("--to {}", heaps[first_too_large] - 1));
+                let first_too_large =
+                    heaps.partition_point(|&it| bytes_to(it).memory <= memory as f64);
+                fitting = Some(format!("--to {}", (heaps[first_too_large] - 1).max(1)));
             }
         }
         Ok(Foresight::Known(Forecast {

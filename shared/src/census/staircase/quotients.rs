@@ -35,9 +35,13 @@ impl Reach {
 
 /// Asks for the stage that covers a heap, and says whether it is known to have reached its end.
 /// It is given no cost: how many there will be is not known, and progress would go backwards.
-pub fn want(plan: &mut Plan, game: &Game, heap: Heap) -> Result<bool, ReadError> {
+pub fn want(plan: &mut Plan, may_start: bool, game: &Game, heap: Heap) -> Result<bool, ReadError> {
     let reach = Reach::holding(game, heap);
-    plan.want(Stage::new::<Quotients>(&reach, format!("quotients to heap {}", reach.to), 1), 0.0);
+    plan.want_if(
+        may_start,
+        Stage::new::<Quotients>(&reach, format!("quotients to heap {}", reach.to), 1),
+        0.0,
+    );
     Ok(plan
         .outputs
         .folded::<Quotients>(&reach)?

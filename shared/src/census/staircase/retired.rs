@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use super::surveys::Reach;
+use super::surveys::TierKey;
 use crate::census::{Plan, StageKey};
 
 const SURVEYS: [&str; 2] = ["staircase-survey/v1", "staircase-survey/v2"];
@@ -14,7 +14,7 @@ const SECTIONS: [&str; 2] = ["staircase-sections/v1", "staircase-sections/v2"];
 pub const KINDS: &[&str] = [SURVEYS, SECTIONS].as_flattened();
 
 /// The finished ones of a tier, each with whether it is of sections.
-pub fn find(plan: &Plan, Reach { game, heaps, heap }: &Reach) -> Vec<(StageKey, bool)> {
+pub fn find(plan: &Plan, TierKey { game, heaps, heap }: &TierKey) -> Vec<(StageKey, bool)> {
     let game = json!(game);
     let survey =
         |kind| (format!(r#"{kind}/{{"game":{game},"heaps":{heaps},"heap":{heap}}}"#), false);
@@ -29,7 +29,7 @@ pub fn find(plan: &Plan, Reach { game, heaps, heap }: &Reach) -> Vec<(StageKey, 
 }
 
 /// `served` is the tier's last layer of outcomes, whose check would repeat the sections' work.
-pub fn keep(plan: &mut Plan, tier: &Reach, served: &StageKey) {
+pub fn keep(plan: &mut Plan, tier: &TierKey, served: &StageKey) {
     for (key, is_sections) in find(plan, tier) {
         if is_sections {
             plan.hinting.insert(key.clone(), served.clone());

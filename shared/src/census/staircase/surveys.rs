@@ -14,13 +14,13 @@ pub struct Surveys;
 
 /// The positions of at most `heaps` heaps of at most `heap`.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Reach {
+pub struct TierKey {
     pub game: String,
     pub heaps: u64,
     pub heap: Heap,
 }
 
-impl Reach {
+impl TierKey {
     pub fn scope(&self) -> Result<Scope, Malformed> {
         let shape = Shape::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
         let game = self.game.parse().map_err(malformed)?;
@@ -35,26 +35,26 @@ pub struct Survey {
     pub steps: u64,
 }
 
-pub fn stage(reach: &Reach) -> Stage {
-    Stage::new::<Surveys>(reach, format!("survey to heap {}", reach.heap), 1)
+pub fn stage(key: &TierKey) -> Stage {
+    Stage::new::<Surveys>(key, format!("survey to heap {}", key.heap), 1)
 }
 
 impl StageKind for Surveys {
     const NAME: &'static str = "staircase-survey";
     const VERSION: u32 = 3;
-    type Parameters = Reach;
+    type Parameters = TierKey;
 }
 
 impl Folded for Surveys {
     type Partial = Survey;
 
-    fn compute(reach: &Reach, _: Range<u64>, context: &Context) -> Result<Survey, ShardError> {
-        let choice = reach.scope()?.choose(None, context.budget)?;
+    fn compute(key: &TierKey, _: Range<u64>, context: &Context) -> Result<Survey, ShardError> {
+        let choice = key.scope()?.choose(None, context.budget)?;
         Ok(Survey { levels: choice.levels, steps: choice.steps_alone() as u64 })
     }
 
-    fn validate(reach: &Reach, _: Range<u64>, survey: &Survey) -> Result<(), Malformed> {
-        require(survey.levels <= reach.heap, "the survey is not of this tier")
+    fn validate(key: &TierKey, _: Range<u64>, survey: &Survey) -> Result<(), Malformed> {
+        require(survey.levels <= key.heap, "the survey is not of this tier")
     }
 
     /// There is one unit, so nothing is ever folded in.

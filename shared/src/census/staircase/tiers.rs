@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::costs::{self, Bytes, WORTH_A_SURVEY, WORTH_SHARING};
-use super::surveys::{self, Reach, Survey, Surveys};
+use super::surveys::{self, Survey, Surveys, TierKey};
 use super::{Steps, outcomes, retired, sections};
 use crate::census::{Outputs, Plan, ReadError, StageKey};
 use crate::octal::misere::{BlockId, Blocks, Fixed};
@@ -33,8 +33,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn new(reach: &Reach, survey: Survey) -> Option<Self> {
-        let scope = reach.scope().ok()?;
+    fn new(tier_key: &TierKey, survey: Survey) -> Option<Self> {
+        let scope = tier_key.scope().ok()?;
         let bytes = costs::bytes(&scope, survey.levels);
         let multisets = scope.multisets(survey.levels);
         let blocks = WORTH_SHARING
@@ -53,7 +53,8 @@ impl Layout {
         }
         let mut urgency = Vec::from_iter(ids.clone());
         urgency.sort_by(|one, other| chains[other.0].total_cmp(&chains[one.0]));
-        let keys = ids.map(|block| sections::key(reach, survey.levels, &blocks, block)).collect();
+        let keys =
+            ids.map(|block| sections::key(tier_key, survey.levels, &blocks, block)).collect();
         let (cost, longest_chain) = (costs.iter().sum(), chains[0]);
         Some(Self {
             survey,
@@ -64,28 +65,28 @@ impl Layout {
     }
 }
 
-pub struct Tier {
+pub struct PlannedTier {
     pub heaps: RangeInclusive<Heap>,
-    pub reach: Reach,
+    pub key: TierKey,
     layout: Mutex<Option<Arc<Layout>>>,
 }
 
-impl Tier {
+impl PlannedTier {
     pub fn new(heaps: RangeInclusive<Heap>, game: String, count: usize) -> Self {
-        let reach = Reach { game, heaps: count as u64, heap: *heaps.end() };
-        Self { heaps, reach, layout: Mutex::default() }
+        let tier_key = TierKey { game, heaps: count as u64, heap: *heaps.end() };
+        Self { heaps, key: tier_key, layout: Mutex::default() }
     }
 
     pub fn needs_survey(&self) -> bool {
-        self.reach.heaps * u64::from(self.reach.heap) >= WORTH_A_SURVEY
+        self.key.heaps * u64::from(self.key.heap) >= WORTH_A_SURVEY
     }
 
     /// `None` until its survey is finished.
     pub fn layout(&self, outputs: &dyn Outputs) -> Result<Option<Arc<Layout>>, ReadError> {
-        let Some(survey) = outputs.folded::<Surveys>(&self.reach)? else { return Ok(None) };
+        let Some(survey) = outputs.folded::<Surveys>(&self.key)? else { return Ok(None) };
         let mut layout = self.layout.lock().unwrap_or_else(PoisonError::into_inner);
         if layout.as_ref().is_none_or(|layout| layout.survey != survey) {
-            *layout = Layout::new(&self.reach, survey).map(Arc::new);
+            *layout = Layout::new(&self.key, survey).map(Arc::new);
         }
         Ok(layout.clone())
     }
@@ -93,7 +94,7 @@ impl Tier {
 
 impl Steps {
     /// Other sweeps have other tiers, and what they finished is not prepared for again.
-    pub(super) fn is_finished(&self, tier: &Tier, outputs: &dyn Outputs) -> bool {
+    pub(super) fn is_finished(&self, tier: &PlannedTier, outputs: &dyn Outputs) -> bool {
         tier.heaps.clone().all(|heap| outputs.contains(&outcomes::key(&self.step(heap))))
     }
 
@@ -101,8 +102,8 @@ impl Steps {
     pub(super) fn want_surveys(&self, plan: &mut Plan) -> bool {
         let mut are_finished = true;
         for tier in &self.tiers {
-            retired::keep(plan, &tier.reach, &outcomes::key(&self.step(tier.reach.heap)));
-            let stage = surveys::stage(&tier.reach);
+            retired::keep(plan, &tier.key, &outcomes::key(&self.step(tier.key.heap)));
+            let stage = surveys::stage(&tier.key);
             let is_due = tier.needs_survey() && !self.is_finished(tier, plan.outputs);
             if is_due || plan.outputs.contains(&stage.key) {
                 are_finished &= plan.want(stage, 0.0);
@@ -112,32 +113,23 @@ impl Steps {
     }
 
     /// Wants the layers of all tiers, with their sections.
-    pub(super) fn want_outcomes(&self, plan: &mut Plan) -> Result<(), ReadError> {
+    pub(super) fn want_outcomes(
+        &self,
+        plan: &mut Plan,
+        is_surveyed: bool,
+    ) -> Result<(), ReadError> {
         // Two shared tiers may overlap, so that one has work while the other starts or ends.
-        let (mut is_next, mut shared) = (true, 0);
+        let (mut is_next, mut unfinished) = (is_surveyed, 0);
         for tier in &self.tiers {
             let layout = tier.layout(plan.outputs)?;
-            let is_finished = self.is_finished(tier, plan.outputs);
-            if let Some(layout) = &layout
-                && let Some(sharing) = &layout.sharing
-                && let Some(done) = sharing.progress(plan, is_finished)
+            if let Some(Layout { survey, sharing: Some(sharing), .. }) = layout.as_deref()
+                && let Some(done) = sharing.progress(plan)
             {
-                sharing.want_blocks(plan, &tier.reach, &done, (!is_finished).then_some(shared < 2));
-                for heap in tier.heaps.clone() {
-                    let mut stage = outcomes::stage(
-                        &self.step(heap),
-                        self.shape.heap,
-                        Some(layout.survey.levels),
-                    );
-                    let (inputs, cost) =
-                        (sharing.blocks.below(heap), costs::of_layer(self.shape.at(heap)));
-                    let may_start = !is_finished && inputs.iter().all(|input| done[input.0]);
-                    if may_start {
-                        stage.inputs = inputs.iter().map(|it| sharing.keys[it.0].clone()).collect();
-                    }
-                    plan.want_if(may_start, stage, cost);
-                }
-                (is_next, shared) = (is_next && is_finished, shared + u32::from(!is_finished));
+                let may_start = is_surveyed && unfinished < 2;
+                let is_finished =
+                    self.want_shared(plan, tier, (sharing, survey.levels), &done, may_start);
+                (is_next, unfinished) =
+                    (is_next && is_finished, unfinished + u32::from(!is_finished));
                 continue;
             }
             let cost = layout.map_or(0.0, |layout| layout.cost);
@@ -150,35 +142,60 @@ impl Steps {
         }
         Ok(())
     }
+
+    /// Says whether the tier's layers are finished.
+    fn want_shared(
+        &self,
+        plan: &mut Plan,
+        tier: &PlannedTier,
+        (Sharing { blocks, keys, costs, urgency, .. }, levels): (&Sharing, Heap),
+        done: &[bool],
+        may_start: bool,
+    ) -> bool {
+        // A block is needed by the layers that are missing, and by those that were read from it:
+        // if it has been damaged since, they could not be checked without it.
+        let needs_blocks = |&heap: &Heap| {
+            let layer = outcomes::key(&self.step(heap));
+            !plan.outputs.contains(&layer) || plan.outputs.was_read_by(&keys[0], &layer)
+        };
+        let last = tier.heaps.clone().rfind(needs_blocks);
+        for &block in urgency {
+            if done[block.0] {
+                plan.finished.push(keys[block.0].clone());
+                plan.finished_cost += costs[block.0];
+            } else if last.is_none_or(|last| blocks.first_heap(block) > last) {
+                continue;
+            } else if may_start && blocks.inputs(block).iter().all(|input| done[input.0]) {
+                plan.want(sections::stage(&tier.key, blocks, block, keys), costs[block.0]);
+            } else {
+                plan.later(costs[block.0]);
+            }
+        }
+        let missing = urgency.iter().filter(|block| !done[block.0]);
+        let first_to_wait = missing.map(|&block| blocks.first_heap(block)).min();
+        let mut is_finished = true;
+        for heap in tier.heaps.clone() {
+            let mut stage = outcomes::stage(&self.step(heap), self.shape.heap, Some(levels));
+            let may_start = may_start && first_to_wait.is_none_or(|first| heap < first);
+            if may_start && !plan.outputs.contains(&stage.key) {
+                stage.inputs = blocks.below(heap).iter().map(|it| keys[it.0].clone()).collect();
+            }
+            is_finished &= plan.want_if(may_start, stage, costs::of_layer(self.shape.at(heap)));
+        }
+        is_finished
+    }
 }
 
 impl Sharing {
     /// Which blocks are done. It is `None` if one has found the levels too many, and then the tier
     /// is left to one thread, though the blocks stay with the sweep.
-    fn progress(&self, plan: &mut Plan, is_finished: bool) -> Option<Vec<bool>> {
+    fn progress(&self, plan: &mut Plan) -> Option<Vec<bool>> {
         let lengths: Vec<_> = self.keys.iter().map(|key| plan.outputs.length(key)).collect();
-        if !is_finished && lengths.contains(&Some(0)) {
+        if lengths.contains(&Some(0)) {
             let stored = self.keys.iter().zip(&lengths).filter(|(_, length)| length.is_some());
             plan.finished.extend(stored.map(|(key, _)| key.clone()));
             return None;
         }
         Some(lengths.iter().map(Option::is_some).collect())
-    }
-
-    /// `may_start` is `None` if no more of them are needed.
-    fn want_blocks(&self, plan: &mut Plan, reach: &Reach, done: &[bool], may_start: Option<bool>) {
-        for &block in &self.urgency {
-            let cost = self.costs[block.0];
-            if done[block.0] {
-                plan.finished.push(self.keys[block.0].clone());
-                plan.finished_cost += cost;
-            } else if may_start == Some(true)
-                && self.blocks.inputs(block).iter().all(|input| done[input.0])
-            {
-                plan.want(sections::stage(reach, &self.blocks, block, &self.keys), cost);
-            } else if may_start.is_some() {
-                plan.later(cost);
-            }
-        }
     }
 }

@@ -76,7 +76,7 @@ impl Lasso {
 #[derive(Clone, Copy, Debug)]
 pub enum Halt {
     Stopped(Stop),
-    /// It took more steps than it was allowed.
+    /// It did more work than it was allowed.
     Spent,
     /// The store has no room for more.
     Full,

@@ -63,7 +63,8 @@ impl Cache {
 pub struct Shared {
     words: Metered<AtomicU32>,
     claimed: AtomicUsize,
-    /// The hash and the place of each record, or 0. A record has four words, so half stay vacant.
+    /// The hash and the place of each record, or 0. A record has at least four words, so at least half
+    /// stay vacant.
     slots: Metered<AtomicU64>,
     cheap: Cache,
     dear: Cache,
@@ -105,9 +106,12 @@ impl Shared {
         Halt::Full
     }
 
-    /// Whether threads were told to halt. From now on they are not.
-    pub fn resume(&mut self) -> bool {
-        std::mem::take(self.is_full.get_mut())
+    pub fn is_halted(&self) -> bool {
+        self.is_full.load(Relaxed)
+    }
+
+    pub fn resume(&mut self) {
+        *self.is_full.get_mut() = false;
     }
 
     /// Makes it twice as large. All nodes stay what they are.
@@ -116,7 +120,7 @@ impl Shared {
         for (new, old) in larger.words.iter_mut().zip(self.words.iter_mut()) {
             *new.get_mut() = *old.get_mut();
         }
-        *larger.claimed.get_mut() = self.capacity();
+        *larger.claimed.get_mut() = self.claimed().min(self.capacity());
         let mask = larger.slots.len() - 1;
         for slot in self.slots.iter_mut().map(|slot| *slot.get_mut()).filter(|&slot| slot != 0) {
             let mut index = (slot >> 32) as usize & mask;
@@ -184,7 +188,7 @@ impl<'a> View<'a> {
     #[inline]
     pub fn advance(&mut self, work: u64) -> Result<(), Halt> {
         self.budget.advance(work)?;
-        if self.store.is_full.load(Relaxed) { Err(Halt::Full) } else { Ok(()) }
+        if self.store.is_halted() { Err(Halt::Full) } else { Ok(()) }
     }
 
     #[cold]

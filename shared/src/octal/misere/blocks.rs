@@ -4,8 +4,8 @@
 //! heaps in each band. A move leads from a block into itself or into an earlier one, so a block can
 //! start as soon as those few are done, and needs nothing else.
 //!
-//! Heads with more heaps are more numerous, and have wider bands. Widths are powers of two, and
-//! below the least heap of a head. So a move that changes the count of heaps takes one out of its
+//! The width depends on how many heaps a head has. Widths are powers of two, and at most
+//! the least heap of a head. So a move that changes the count of heaps takes one out of its
 //! widest band and puts heaps into lower ones only, and no chain of moves returns to a block.
 
 use std::collections::BTreeSet;
@@ -17,7 +17,9 @@ use foldhash::HashMap;
 use crate::octal::rules::{Heap, Ruleset};
 use crate::octal::sections::{Extent, Large, Room};
 use crate::octal::storage::MIXER;
-use crate::octal::tuning::{BLOCKS_FOR_A_COUNT, STEPS_FOR_A_BLOCK};
+use crate::octal::tuning::{
+    BLOCKS_FOR_A_COUNT, MEAN_BLOCK_STEPS, PROBES, STEPS_IN_A_BLOCK, TIER_STEPS_FOR_A_BLOCK,
+};
 
 /// Each is a stage, and a coordinator plans them all whenever one ends.
 const MAX_BLOCKS: usize = 20_000;
@@ -43,8 +45,8 @@ pub struct Size {
 
 impl Size {
     /// The steps of the diagram that would take as long, apart from the work on nodes.
-    pub fn steps(self) -> f64 {
-        self.multisets * 0.5 + self.moves * 0.03
+    fn steps(self) -> f64 {
+        self.multisets * STEPS_IN_A_BLOCK[0] + self.moves * STEPS_IN_A_BLOCK[1]
     }
 }
 
@@ -96,23 +98,21 @@ impl Blocks {
             all: Vec::new(),
         };
         let widest = 1 << (floor + 1).ilog2();
-        let mut by_count = Vec::new();
-        loop {
-            let bands = blocks.bands(by_count.len(), widest, MAX_BLOCKS)?;
-            if bands.is_empty() {
-                break;
-            }
-            let size: Size = bands.iter().map(|bands| blocks.probe(bands, widest, 256)).sum();
-            by_count.push((bands, size.steps()));
+        let (mut coarsest, mut room) = (Vec::new(), MAX_BLOCKS);
+        while coarsest.last().is_none_or(|bands: &Vec<_>| !bands.is_empty()) {
+            let bands = blocks.bands(coarsest.len(), widest, room)?;
+            room = room.checked_sub(bands.len())?;
+            coarsest.push(bands);
         }
-        let ([least, usual], all) =
-            (STEPS_FOR_A_BLOCK, by_count.iter().map(|it| it.1).sum::<f64>());
-        let enough =
-            ((all / least) as usize).clamp(*BLOCKS_FOR_A_COUNT.start(), *BLOCKS_FOR_A_COUNT.end());
-        let enough = std::env::var("BL")
-            .map_or(enough, |s| if all > 3e7 { s.parse::<usize>().unwrap() } else { enough }); // DEBUG
-        for (heaps, (mut bands, steps)) in by_count.into_iter().enumerate() {
-            let (mut width, most) = (widest, enough.max((steps / usual) as usize));
+        coarsest.pop();
+        let steps_of = |bands: &Vec<Vec<Heap>>| {
+            bands.iter().map(|bands| blocks.probe(bands, widest, PROBES)).sum::<Size>().steps()
+        };
+        let steps: Vec<f64> = coarsest.iter().map(steps_of).collect();
+        let enough = ((steps.iter().sum::<f64>() / TIER_STEPS_FOR_A_BLOCK) as usize)
+            .clamp(*BLOCKS_FOR_A_COUNT.start(), *BLOCKS_FOR_A_COUNT.end());
+        for (heaps, (mut bands, steps)) in coarsest.into_iter().zip(steps).enumerate() {
+            let (mut width, most) = (widest, enough.max((steps / MEAN_BLOCK_STEPS) as usize));
             while let Some(finer) =
                 (width > 1).then(|| blocks.bands(heaps, width / 2, most.min(MAX_BLOCKS))).flatten()
             {
@@ -237,7 +237,7 @@ impl Blocks {
 
     pub fn size(&self, BlockId(block): BlockId) -> Size {
         let bands = &self.all[block].bands;
-        self.probe(bands, self.widths[bands.len()], 32)
+        self.probe(bands, self.widths[bands.len()], PROBES / 8)
     }
 
     /// Knuth's estimate: a head that is drawn heap by heap stands for the product of the choices.
@@ -305,11 +305,14 @@ impl Blocks {
 
     /// The blocks that the outcomes at a heap may rest on.
     pub fn below(&self, heap: Heap) -> Vec<BlockId> {
-        let first = self.first_heaps.get_or_init(|| self.first_heaps());
-        (0..self.all.len()).filter(|&block| first[block] <= heap).map(BlockId).collect()
+        (0..self.all.len()).map(BlockId).filter(|&block| self.first_heap(block) <= heap).collect()
     }
 
-    /// For each block, the least heap whose outcomes may rest on it.
+    /// The least heap whose outcomes may rest on a block.
+    pub fn first_heap(&self, BlockId(block): BlockId) -> Heap {
+        self.first_heaps.get_or_init(|| self.first_heaps())[block]
+    }
+
     fn first_heaps(&self) -> Vec<Heap> {
         let own = |Block { bands, .. }: &Block| match bands.first() {
             _ if bands.len() > self.count => *self.sizes.end(),

@@ -30,10 +30,6 @@ impl Choice {
     ) -> Result<Self, Stop> {
         let options: usize = heaps.iter().map(|&heap| rules.options(heap).len()).sum();
         let [own, for_an_option] = STEPS_FOR_A_MULTISET;
-        let (own, for_an_option) = std::env::var("C").map_or((own, for_an_option), |s| {
-            let (a, b) = s.split_once(',').unwrap();
-            (a.parse().unwrap(), b.parse().unwrap())
-        }); // DEBUG
         let mut choice = Self {
             levels: rules.nim_heaps,
             lowest: rules.nim_heaps,
@@ -95,9 +91,6 @@ impl Choice {
                 Err(Halt::Spent | Halt::Full) => return Ok(()),
                 Err(Halt::Stopped(stop)) => return Err(stop),
             }
-            if std::env::var("LV").is_ok() {
-                eprint!("{levels}:{} ", diagram.steps);
-            } // DEBUG
             // Another level makes fewer multisets, but no fewer distinct sections.
             if self.steps_among(levels, self.multisets()) <= self.steps() {
                 self.levels = levels;

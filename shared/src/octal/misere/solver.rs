@@ -48,6 +48,8 @@ pub struct Solver {
     rules: Arc<Ruleset>,
     /// It answers for what can arise from these heaps, or from smaller ones.
     heaps: Vec<Heap>,
+    /// Strips hold all that can arise, so they pay only if all of it is asked for.
+    has_strips: bool,
     fixed: Fixed,
     choice: Choice,
     outcomes: Option<Outcomes>,
@@ -62,7 +64,8 @@ impl Solver {
         fixed: Fixed,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        Self::of(Ruleset::octal(game, largest, budget)?, vec![largest; count], fixed, budget)
+        let rules = Ruleset::octal(game, largest, budget)?;
+        Ok(Self { has_strips: true, ..Self::of(rules, vec![largest; count], fixed, budget)? })
     }
 
     /// `heaps` are in order.
@@ -73,7 +76,7 @@ impl Solver {
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let choice = Choice::new(&rules, &heaps, fixed.levels, budget)?;
-        Ok(Self { rules: rules.into(), heaps, fixed, choice, outcomes: None })
+        Ok(Self { rules: rules.into(), heaps, has_strips: false, fixed, choice, outcomes: None })
     }
 
     /// One bit for each position whose largest heap is `heap`, by rank: 1 for P.
@@ -108,10 +111,8 @@ impl Solver {
 
     fn start(&self, budget: &Budget) -> Result<Outcomes, Stop> {
         let (rules, levels) = (&self.rules, self.choice.levels);
-        // Strips hold all that can arise, so they pay only if all of it is asked for.
-        let is_closure = rules.nim_heaps == 0 && self.heaps.iter().all(|&it| it == rules.last());
         let middle_heaps = self.fixed.middle_heaps();
-        let extent = (is_closure && middle_heaps > 0 && levels < rules.last())
+        let extent = (self.has_strips && middle_heaps > 0 && levels < rules.last())
             .then(|| Extent::new(rules, self.heaps.len(), levels, middle_heaps));
         let sections =
             Sections::new(Arc::clone(rules), levels, rules.weight(&self.heaps), extent, budget)?;

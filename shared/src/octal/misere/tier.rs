@@ -117,7 +117,7 @@ struct Kept {
 }
 
 #[derive(Default)]
-struct Shelf {
+struct KeptBlocks {
     kept: HashMap<BlockId, Kept>,
     uses: u64,
 }
@@ -129,7 +129,7 @@ pub struct Tier {
     count: usize,
     cap: usize,
     multisets: f64,
-    shelf: Mutex<Shelf>,
+    kept_blocks: Mutex<KeptBlocks>,
 }
 
 impl Tier {
@@ -150,7 +150,7 @@ impl Tier {
             count: scope.count,
             cap: fixed.cap(levels),
             multisets: scope.multisets(levels),
-            shelf: Mutex::default(),
+            kept_blocks: Mutex::default(),
         }))
     }
 
@@ -172,16 +172,6 @@ impl Tier {
             })?;
             Ok(write(attempt, places)?.to_bytes())
         })?;
-        if std::env::var("LOG").is_ok() {
-            eprintln!(
-                "B {} {} {} {} {}",
-                block.0,
-                heads.steps,
-                heads.solved,
-                heads.given_up.len(),
-                written.as_ref().map_or(0, Vec::len)
-            );
-        } // DEBUG
         let Some(bytes) = written else { return Ok(Vec::new()) };
         self.keep(block, heads.into_table().into(), Some(blake3::hash(&bytes)), budget);
         Ok(bytes)
@@ -198,14 +188,6 @@ impl Tier {
         let mut outcomes = Outcomes::new(heads, self.multisets, budget)?;
         let bits =
             outcomes.layer(self.count, heap, Some(&Inputs { tier: self, inputs }), budget)?;
-        if std::env::var("LOG").is_ok() {
-            eprintln!(
-                "L {heap} searched {} solved {} {:?}",
-                outcomes.settled.is_p.len(),
-                outcomes.heads.solved,
-                self.sections.statistics()
-            );
-        } // DEBUG
         Ok(bits.expect("its steps have no limit").into_bytes())
     }
 
@@ -214,8 +196,8 @@ impl Tier {
         self.sections.statistics().1
     }
 
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    fn kept_blocks(&self) -> MutexGuard<'_, KeptBlocks> {
+        self.kept_blocks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Adds a table, and drops those that were used longest ago if they are too many.
@@ -227,7 +209,7 @@ impl Tier {
         budget: &Budget,
     ) {
         let (bytes, mut dropped) = (table.bytes(), Vec::new());
-        let Shelf { kept, uses } = &mut *self.shelf();
+        let KeptBlocks { kept, uses } = &mut *self.kept_blocks();
         kept.insert(block, Kept { table, bytes, last_use: *uses, unconfirmed });
         let mut total: u64 = kept.values().map(|it| it.bytes).sum();
         while total > budget.memory_limit() / STRIP_SHARE {
@@ -239,9 +221,9 @@ impl Tier {
     }
 
     fn kept(&self, block: BlockId, bytes: &[u8]) -> Option<Arc<StripTable>> {
-        let unconfirmed = self.shelf().kept.get(&block)?.unconfirmed;
+        let unconfirmed = self.kept_blocks().kept.get(&block)?.unconfirmed;
         let is_right = unconfirmed.is_none_or(|digest| digest == blake3::hash(bytes));
-        let Shelf { kept, uses } = &mut *self.shelf();
+        let KeptBlocks { kept, uses } = &mut *self.kept_blocks();
         let kept = kept.get_mut(&block).filter(|it| is_right && it.unconfirmed == unconfirmed)?;
         *uses += 1;
         (kept.unconfirmed, kept.last_use) = (None, *uses);

@@ -38,11 +38,11 @@ pub struct Entry(u128);
 const VACANT: Entry = Entry(0);
 
 impl Entry {
-    pub fn new(large: Fingerprint, number: u32) -> Self {
-        Self(large.0 | u128::from(number))
+    pub fn new(head: Fingerprint, number: u32) -> Self {
+        Self(head.0 | u128::from(number))
     }
 
-    pub fn large(self) -> Fingerprint {
+    pub fn head(self) -> Fingerprint {
         Wrapping(self.0 >> NUMBER_BITS << NUMBER_BITS)
     }
 
@@ -59,8 +59,8 @@ struct Bucket([Entry; 4]);
 impl Bucket {
     /// The number, or 0. It has no branch, which would often be mispredicted.
     #[inline]
-    fn find(&self, Wrapping(large): Fingerprint) -> u32 {
-        let (high, low) = ((large >> 64) as u64, large as u64);
+    fn find(&self, Wrapping(head): Fingerprint) -> u32 {
+        let (high, low) = ((head >> 64) as u64, head as u64);
         self.0.iter().fold(0, |found, entry| {
             let rest = entry.0 as u64 ^ low;
             let differs = (entry.0 >> 64) as u64 ^ high | rest >> NUMBER_BITS;
@@ -96,9 +96,9 @@ impl Directory {
     }
 
     #[inline]
-    fn home(&self, Wrapping(large): Fingerprint) -> usize {
+    fn home(&self, Wrapping(head): Fingerprint) -> usize {
         // The halves are mixed again, because sums of the same few numbers cluster.
-        let (high, low) = ((large >> 64) as u64, large as u64);
+        let (high, low) = ((head >> 64) as u64, head as u64);
         let hash = (high ^ high >> 32).wrapping_mul(low | 1);
         ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
     }
@@ -110,15 +110,15 @@ impl Directory {
 
     /// Starts to load what a look-up will read.
     #[inline]
-    pub fn prefetch(&self, large: Fingerprint) {
-        prefetch(self.buckets.as_ptr().wrapping_add(self.home(large)));
+    pub fn prefetch(&self, head: Fingerprint) {
+        prefetch(self.buckets.as_ptr().wrapping_add(self.home(head)));
     }
 
     #[inline]
-    pub fn get(&self, large: Fingerprint) -> Option<NonZeroU32> {
-        let mut index = self.home(large);
+    pub fn get(&self, head: Fingerprint) -> Option<NonZeroU32> {
+        let mut index = self.home(head);
         loop {
-            match self.buckets[index].find(large) {
+            match self.buckets[index].find(head) {
                 0 if self.buckets[index].has_room() => return None,
                 0 => index = self.after(index),
                 number => return NonZeroU32::new(number),
@@ -132,8 +132,8 @@ impl Directory {
         if self.count >= 3 * self.buckets.len() {
             *self = self.filtered(self.count + self.count / 2, |_| true, budget)?;
         }
-        let mut index = self.home(entry.large());
-        while self.buckets[index].find(entry.large()) == 0 {
+        let mut index = self.home(entry.head());
+        while self.buckets[index].find(entry.head()) == 0 {
             if let Some(vacant) = self.buckets[index].0.iter_mut().find(|it| **it == VACANT) {
                 *vacant = entry;
                 self.count += 1;

@@ -36,7 +36,7 @@ pub struct Heads {
     pub sections: Arc<Sections>,
     own: StripTable,
     given: Vec<Arc<StripTable>>,
-    by_mark: HashMap<u64, Table>,
+    by_mark: HashMap<u64, TableId>,
     /// The most nodes in a section.
     cap: usize,
     /// Whether the cap was raised, so that given strips with unknowns are solved again.
@@ -51,13 +51,13 @@ pub struct Heads {
 }
 
 /// A place in [`Heads::given`], or `None` for the task's own table.
-type Table = Option<u32>;
+type TableId = Option<u32>;
 
 /// A move in a head, with what is known of the strip that it leads to.
 struct Source<'a> {
     head: Fingerprint,
     by: &'a Move,
-    table: Table,
+    table: TableId,
     place: Option<u32>,
     fill: Fill,
 }
@@ -98,7 +98,7 @@ impl Heads {
             let library = sections.library.read();
             let mut view = View::new(&library.diagram, budget)?;
             view.max_steps = self.max_steps.saturating_sub(self.steps);
-            let (collections, solved) = (library.collections, self.solved);
+            let (collections, before) = (library.collections, self.advance());
             let given_up = std::mem::take(&mut self.given_up);
             let pieces = Pieces::new(&sections, &library, view, self.cap, given_up);
             let mut attempt = Attempt {
@@ -113,7 +113,7 @@ impl Heads {
             let (steps, given_up) = (attempt.pieces.view.steps, attempt.pieces.given_up);
             (self.steps, self.given_up) = (self.steps + steps, given_up);
             drop(library);
-            if self.solved > solved || last_advance.is_none() {
+            if self.advance() > before || last_advance.is_none() {
                 last_advance = Some(collections);
             }
             match answer {
@@ -121,11 +121,16 @@ impl Heads {
                 Err(Halt::Spent) => return Ok(None),
                 Err(Halt::Stopped(stop)) => return Err(stop),
                 Err(Halt::Full) => {
-                    let is_stuck = last_advance.is_some_and(|then| collections > then);
+                    let is_stuck = last_advance.is_some_and(|then| collections > then + 1);
                     sections.library.make_room(is_stuck, budget)?;
                 }
             }
         }
+    }
+
+    /// It rises whenever something is done that a halt does not undo.
+    fn advance(&self) -> u64 {
+        self.solved + self.given.len() as u64
     }
 
     /// From now on, whatever was left unknown is solved again under a higher cap.
@@ -136,18 +141,18 @@ impl Heads {
     }
 
     #[inline]
-    fn table(&self, table: Table) -> &StripTable {
+    fn table(&self, table: TableId) -> &StripTable {
         table.map_or(&self.own, |place| &self.given[place as usize])
     }
 
     #[inline]
-    fn strip(&self, table: Table, place: u32) -> &Strip {
+    fn strip(&self, table: TableId, place: u32) -> &Strip {
         &self.table(table).strips[place as usize]
     }
 
     /// Where the strip of a head is, if it is in this table or in the task's own.
     #[inline]
-    fn find(&self, table: Table, head: Fingerprint) -> Option<(Table, u32)> {
+    fn find(&self, table: TableId, head: Fingerprint) -> Option<(TableId, u32)> {
         let will_do = |&place: &u32| !(self.is_raised && self.strip(table, place).has_unknown);
         let given = table.and_then(|_| self.table(table).find(head)).filter(will_do);
         given.map(|place| (table, place)).or_else(|| Some((None, self.own.find(head)?)))
@@ -192,7 +197,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Makes sure of the strip of a head, which is descending and has a move in each heap.
-    fn strip(&mut self, head: &[Heap]) -> Result<(Table, u32), Halt> {
+    fn strip(&mut self, head: &[Heap]) -> Result<(TableId, u32), Halt> {
         let (own, marks) = (self.sections.moves.fingerprint(head), self.marks(head.len()));
         let table = self.table_marked(mark_of(marks, head))?;
         match self.heads.find(table, own) {
@@ -205,7 +210,7 @@ impl<'a> Attempt<'a> {
         self.given.map_or(&[], |given| given.marks(count))
     }
 
-    fn table_marked(&mut self, mark: u64) -> Result<Table, Halt> {
+    fn table_marked(&mut self, mark: u64) -> Result<TableId, Halt> {
         let Some(given) = self.given else { return Ok(None) };
         if let Some(&known) = self.heads.by_mark.get(&mark) {
             return Ok(known);

@@ -27,7 +27,7 @@ const HAS_UNKNOWN: u32 = 1 << 31;
 
 pub struct Library {
     pub diagram: Shared,
-    /// By section. It is longer than they are many.
+    /// By section, with room for more.
     sets: Metered<AtomicU32>,
     numbers: Mutex<Table>,
     /// By section and then by shift: that piece's place in `slices`, above the 32 bits of its fill.
@@ -133,6 +133,8 @@ impl Library {
 
 pub struct SharedLibrary {
     library: RwLock<Library>,
+    /// Held while room is made.
+    turn: Mutex<()>,
     levels: Heap,
     shifts: usize,
 }
@@ -151,7 +153,7 @@ impl SharedLibrary {
             collections: 0,
         };
         library.allow_sections(64, shifts)?;
-        Ok(Self { library: RwLock::new(library), levels, shifts })
+        Ok(Self { library: RwLock::new(library), turn: Mutex::default(), levels, shifts })
     }
 
     pub fn read(&self) -> RwLockReadGuard<'_, Library> {
@@ -159,12 +161,16 @@ impl SharedLibrary {
     }
 
     /// To be called after [`Halt::Full`], by a thread that no longer reads. `is_stuck` says that it
-    /// has finished nothing since the last collection, so that another would not help.
+    /// has finished nothing through two collections, so that another would not help.
     pub fn make_room(&self, is_stuck: bool, budget: &Budget) -> Result<(), Stop> {
-        let library = &mut *self.library.write().unwrap_or_else(PoisonError::into_inner);
-        if !library.diagram.resume() {
+        // A thread waits to write only while the readers are told to halt. Once another has made
+        // room, they would read on for as long as their tasks last.
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.read().diagram.is_halted() {
             return Ok(());
         }
+        let library = &mut *self.library.write().unwrap_or_else(PoisonError::into_inner);
+        library.diagram.resume();
         if library.count() == library.sets.len() {
             library.allow_sections(library.sets.len() * 3 / 2, self.shifts)?;
         }

@@ -31,10 +31,12 @@ impl Extent {
         middle.retain(|&heap| 4 * rules.weight(&[heap]) < 5 * lightest);
         let domain = Domain::new(rules, count, levels);
         let mut extent = Self { domain, middle, lengths: Vec::new() };
-        let longest = extent.longest();
-        while multisets::count(longest, extent.middle.len() as Heap) > MAX_TAILS {
+        while extent.longest() > u8::MAX.into()
+            || multisets::count(extent.longest(), extent.middle.len() as Heap) > MAX_TAILS
+        {
             extent.middle.pop();
         }
+        let longest = extent.longest();
         let heaviest = rules.weight(extent.middle.last().map_or(&[], std::slice::from_ref));
         let mut lengths = vec![vec![0; longest * heaviest as usize + 1]; longest + 1];
         lengths[0][0] = 1;
