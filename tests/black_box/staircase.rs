@@ -92,8 +92,6 @@ fn sections_are_the_same_from_any_workers_and_stay_with_what_rests_on_them() {
     let first = one.ok(&format!("{sweep} 54 --label first --threads 3"));
     assert_eq!(other.ok(&format!("{sweep} 54 --workers 2 --threads 1 --check 0")), first);
     other.ok("export theirs");
-    let blocks = one.files("gamesweep-store/stages").len();
-    assert!(blocks > 200, "{blocks}");
     one.ok(&format!("import {}", other.path("theirs").display()));
 
     let is_block = |path: &PathBuf| {
@@ -107,7 +105,7 @@ fn sections_are_the_same_from_any_workers_and_stay_with_what_rests_on_them() {
 
     one.ok("run staircase 0.137 --positions 4 --tests 1 --to 53 --label second");
     one.ok("remove first");
-    assert!(one.files("gamesweep-store/stages").len() > 200);
+    assert!(one.files("gamesweep-store/stages").into_iter().filter(is_block).count() > 20);
     one.ok("verify second");
 }
 

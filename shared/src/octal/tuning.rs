@@ -46,9 +46,11 @@ pub const TRIAL_STEPS: RangeInclusive<f64> = 2e3..=3e4;
 
 // Sharing out a tier.
 
+/// A tier ends one part in this many below the next, so that all the earlier ones cost little.
+pub const TIER_PARTS: u16 = 4;
 /// *Stored.* The heads with one count of heaps are cut into at most so many blocks, by the size of the
 /// tier. Finer blocks let more workers start, and each costs the coordinator a file and a plan.
-pub const BLOCKS_FOR_A_COUNT: RangeInclusive<usize> = 24..=850;
+pub const BLOCKS_FOR_A_COUNT: RangeInclusive<usize> = 24..=400;
 /// *Stored.* Within that range, there may be one for each so many steps of the whole tier.
 pub const TIER_STEPS_FOR_A_BLOCK: f64 = 4e4;
 /// *Stored.* There may be more if they would be larger than this, so that a kill loses seconds.

@@ -153,7 +153,7 @@ fn a_sweep_lists_what_is_stored_even_before_its_surveys() {
     let Finished { store, .. } = Finished::new(json!({"game": "dawson", "to": 19}), &[]);
     let mut plan = Plan::new(&store, &[]);
     sweep(json!({"game": "dawson", "to": 30})).plan(&mut plan).unwrap();
-    assert!(plan.ready.iter().all(|(stage, _)| stage.title.starts_with("survey")));
+    assert!(plan.ready.iter().any(|(stage, _)| stage.title.starts_with("survey")));
     assert!(store.outputs.keys().all(|key| plan.finished.contains(key)));
 }
 

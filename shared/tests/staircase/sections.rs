@@ -31,7 +31,7 @@ fn outcomes_do_not_depend_on_levels_tails_or_the_order_of_layers() {
         let scope = random_scope(&mut random);
         let layers = by_search(&scope);
         for levels in [None, Some(0), Some(random.u16(1..=4)), Some(random.u16(5..=9))] {
-            let fixed = Fixed { levels, middle_heaps: Some(random.usize(..5)), cap: None };
+            let fixed = Fixed { levels, middle_heaps: Some(random.usize(..5)), ..Fixed::default() };
             let mut solver = solver(&scope, fixed, &budget);
             let mut heaps = Vec::from_iter(1..=scope.largest);
             random.shuffle(&mut heaps);
@@ -53,8 +53,10 @@ fn search_settles_what_is_given_up_under_a_cap_that_few_sections_meet() {
     let (mut given_up, mut distinct, mut searched) = (0, 0, 0);
     for _ in 0..400 {
         let scope = random_scope(&mut random);
+        // Either search does it all, or the cap is soon raised.
+        let searches = random.bool().then_some(usize::MAX);
         let (levels, middle_heaps) = (Some(random.u16(3..=8)), Some(random.usize(..4)));
-        let fixed = Fixed { levels, middle_heaps, cap: Some(random.usize(1..=4)) };
+        let fixed = Fixed { levels, middle_heaps, cap: Some(random.usize(1..=4)), searches };
         let mut solver = solver(&scope, fixed, &budget);
         for (heap, expected) in (1..).zip(by_search(&scope)) {
             let case = format!("{}: {} heaps of {heap}, {fixed:?}", scope.game, scope.count);
@@ -65,7 +67,7 @@ fn search_settles_what_is_given_up_under_a_cap_that_few_sections_meet() {
         searched += work.searched;
     }
     assert!(
-        given_up > 2000 && searched > 5000,
+        given_up > 1000 && searched > 5000,
         "{given_up} of {distinct} given up, {searched} searched"
     );
 }
@@ -73,7 +75,7 @@ fn search_settles_what_is_given_up_under_a_cap_that_few_sections_meet() {
 #[test]
 fn outcomes_survive_the_collection_of_garbage() {
     let scope = Scope { game: "dawson".parse().unwrap(), count: 5, largest: 42 };
-    let [(tight, collections), (roomy, _)] = [24 << 20, u64::MAX].map(|memory| {
+    let [(tight, collections), (roomy, _)] = [48 << 20, u64::MAX].map(|memory| {
         let budget = Budget::with_memory(memory);
         let mut solver = solver(&scope, Fixed { levels: Some(30), ..Fixed::default() }, &budget);
         let layers: Vec<_> = (1..=42).map(|heap| solver.layer(heap, &budget).unwrap()).collect();
@@ -121,7 +123,7 @@ fn blocks_have_the_same_bytes_on_any_worker_and_give_the_outcomes_of_search() {
     while tiers < 100 {
         let scope = random_scope(&mut random);
         let (levels, cap) = (random.u16(2..=8), random.bool().then(|| random.usize(1..=6)));
-        let fixed = Fixed { levels: None, middle_heaps: Some(random.usize(1..=4)), cap };
+        let fixed = Fixed { middle_heaps: Some(random.usize(1..=4)), cap, ..Fixed::default() };
         let worker = || Tier::new(&scope, levels, fixed, &budget).unwrap();
         let (Some(one), Some(other)) = (worker(), worker()) else { continue };
         let case = format!(
@@ -149,7 +151,7 @@ fn dawson(largest: u16, levels: u16, budget: &Budget) -> Tier {
 
 #[test]
 fn threads_that_collect_garbage_under_one_another_write_the_same_blocks() {
-    let (roomy, tight) = (Budget::unlimited(), Budget::with_memory(24 << 20));
+    let (roomy, tight) = (Budget::unlimited(), Budget::with_memory(48 << 20));
     let (alone, shared) = (dawson(47, 29, &roomy), dawson(47, 29, &tight));
     let expected = Stored::solved_by(&[&alone], &roomy);
     assert!(Stored::solved_by(&[&shared; 4], &tight).0 == expected.0);

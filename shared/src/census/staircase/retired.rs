@@ -5,35 +5,30 @@
 
 use serde_json::json;
 
-use super::surveys::TierKey;
-use crate::census::{Plan, StageKey};
+use super::{Steps, outcomes};
+use crate::census::Plan;
 
 const SURVEYS: [&str; 2] = ["staircase-survey/v1", "staircase-survey/v2"];
 const SECTIONS: [&str; 2] = ["staircase-sections/v1", "staircase-sections/v2"];
 
 pub const KINDS: &[&str] = [SURVEYS, SECTIONS].as_flattened();
 
-/// The finished ones of a tier, each with whether it is of sections.
-pub fn find(plan: &Plan, TierKey { game, heaps, heap }: &TierKey) -> Vec<(StageKey, bool)> {
-    let game = json!(game);
-    let survey =
-        |kind| (format!(r#"{kind}/{{"game":{game},"heaps":{heaps},"heap":{heap}}}"#), false);
-    let sections = |kind| {
-        let start = format!(r#"{kind}/{{"game":{game},"agreement":"#);
-        (format!(r#"{start}{{"heaps":{heaps},"largest":{heap},"#), true)
-    };
-    let stored = |(prefix, is_sections): (String, bool)| {
-        plan.outputs.keys_with_prefix(&prefix).into_iter().map(move |key| (key, is_sections))
-    };
-    SURVEYS.map(survey).into_iter().chain(SECTIONS.map(sections)).flat_map(stored).collect()
-}
-
-/// `served` is the tier's last layer of outcomes, whose check would repeat the sections' work.
-pub fn keep(plan: &mut Plan, tier: &TierKey, served: &StageKey) {
-    for (key, is_sections) in find(plan, tier) {
-        if is_sections {
-            plan.hinting.insert(key.clone(), served.clone());
+pub fn keep(plan: &mut Plan, sweep: &Steps) {
+    let (game, heaps) = (json!(sweep.game.to_string()), sweep.shape.heaps());
+    // Their tiers each ended a fifth below the next.
+    let ends = std::iter::successors(Some(sweep.shape.heap), |end| Some(end - end.div_ceil(5)));
+    for heap in ends.take_while(|&end| end > 0) {
+        for (survey, sections) in SURVEYS.into_iter().zip(SECTIONS) {
+            let survey = format!(r#"{survey}/{{"game":{game},"heaps":{heaps},"heap":{heap}}}"#);
+            let tier = format!(r#""agreement":{{"heaps":{heaps},"largest":{heap},"#);
+            plan.finished.extend(plan.outputs.keys_with_prefix(&survey));
+            for key in
+                plan.outputs.keys_with_prefix(&format!(r#"{sections}/{{"game":{game},{tier}"#))
+            {
+                // A check of the tier's last layer repeated their work.
+                plan.hinting.insert(key.clone(), outcomes::key(&sweep.step(heap)));
+                plan.finished.push(key);
+            }
         }
-        plan.finished.push(key);
     }
 }

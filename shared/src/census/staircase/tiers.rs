@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::costs::{self, Bytes, WORTH_A_SURVEY, WORTH_SHARING};
 use super::surveys::{self, Survey, Surveys, TierKey};
-use super::{Steps, outcomes, retired, sections};
+use super::{Steps, outcomes, sections};
 use crate::census::{Outputs, Plan, ReadError, StageKey};
 use crate::octal::misere::{BlockId, Blocks, Fixed};
 use crate::octal::rules::Heap;
@@ -102,7 +102,6 @@ impl Steps {
     pub(super) fn want_surveys(&self, plan: &mut Plan) -> bool {
         let mut are_finished = true;
         for tier in &self.tiers {
-            retired::keep(plan, &tier.key, &outcomes::key(&self.step(tier.key.heap)));
             let stage = surveys::stage(&tier.key);
             let is_due = tier.needs_survey() && !self.is_finished(tier, plan.outputs);
             if is_due || plan.outputs.contains(&stage.key) {

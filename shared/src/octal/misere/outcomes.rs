@@ -8,7 +8,7 @@ use crate::octal::diagram::{Diagram, Halt, Node, View, with_stack};
 use crate::octal::rules::{Heap, Ruleset, multisets};
 use crate::octal::sections::{Attempt, Given, Heads, Large};
 use crate::octal::storage::Metered;
-use crate::octal::tuning::{CAP_GROWTH, MULTISETS_FOR_A_SEARCH};
+use crate::octal::tuning::CAP_GROWTH;
 
 /// Like [`Heads::answer`], each question gives `None` once the steps are spent.
 pub struct Outcomes {
@@ -25,9 +25,8 @@ pub struct Settled {
 }
 
 impl Outcomes {
-    /// For a problem of about so many multisets.
-    pub fn new(heads: Heads, multisets: f64, budget: &Budget) -> Result<Self, Stop> {
-        let allowed = (multisets / MULTISETS_FOR_A_SEARCH) as usize + 16;
+    /// So many positions may be searched before the cap is first raised.
+    pub fn new(heads: Heads, allowed: usize, budget: &Budget) -> Result<Self, Stop> {
         let settled = Settled { is_p: HashMap::default(), allowed, claim: budget.reserve(0)? };
         Ok(Self { heads, settled })
     }

@@ -10,7 +10,7 @@ use super::outcomes::Outcomes;
 use crate::budget::{Budget, Stop};
 use crate::octal::rules::{Game, Heap, Ruleset};
 use crate::octal::sections::{Extent, Heads, Sections};
-use crate::octal::tuning::{CAP_FOR_A_LEVEL, MIDDLE_HEAPS};
+use crate::octal::tuning::{CAP_FOR_A_LEVEL, MIDDLE_HEAPS, MULTISETS_FOR_A_SEARCH};
 
 /// Choices that decide the speed and never the answer. Tests fix them, so that they check each other.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,11 +19,17 @@ pub struct Fixed {
     pub middle_heaps: Option<usize>,
     /// The most nodes in a section.
     pub cap: Option<usize>,
+    /// The positions that may be searched before the cap is raised.
+    pub searches: Option<usize>,
 }
 
 impl Fixed {
     pub(super) fn middle_heaps(&self) -> usize {
         self.middle_heaps.unwrap_or(MIDDLE_HEAPS)
+    }
+
+    pub(super) fn searches(&self, multisets: f64) -> usize {
+        self.searches.unwrap_or((multisets / MULTISETS_FOR_A_SEARCH) as usize + 16)
     }
 
     pub(super) fn cap(&self, levels: Heap) -> usize {
@@ -120,7 +126,7 @@ impl Solver {
         if self.fixed.levels.is_none() {
             heads.max_steps = self.choice.patience();
         }
-        Outcomes::new(heads, self.choice.multisets(), budget)
+        Outcomes::new(heads, self.fixed.searches(self.choice.multisets()), budget)
     }
 
     /// Since the levels were last chosen.

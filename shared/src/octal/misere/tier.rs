@@ -21,13 +21,12 @@ use crate::octal::rules::{Game, Heap, Ruleset};
 use crate::octal::sections::{
     Attempt, Cells, Extent, Given, Heads, Pieces, SectionId, Sections, StripTable,
 };
-use crate::octal::tuning::{MAX_GIVEN_UP, STRIP_SHARE};
+use crate::octal::tuning::{MAX_GIVEN_UP, STRIP_SHARE, TIER_PARTS};
 
 /// The heaps up to `last`, cut into *tiers*, ascending. A tier's outcomes are solved together, with
-/// levels and cuts that suit its last heap. Each ends a fifth below the next, so that a far goal
-/// does not hold up the small heaps, and all the earlier ones cost little beside the last.
+/// levels and cuts that suit its last heap. So a far goal does not hold up the small heaps.
 pub fn tiers(last: Heap) -> Vec<RangeInclusive<Heap>> {
-    let below = |end: Heap| end - end.div_ceil(5);
+    let below = |end: Heap| end - end.div_ceil(TIER_PARTS);
     let ends =
         std::iter::successors(Some(last), |&end| Some(below(end))).take_while(|&end| end > 0);
     let mut tiers: Vec<_> = ends.map(|end| below(end) + 1..=end).collect();
@@ -128,7 +127,7 @@ pub struct Tier {
     sections: Arc<Sections>,
     count: usize,
     cap: usize,
-    multisets: f64,
+    searches: usize,
     kept_blocks: Mutex<KeptBlocks>,
 }
 
@@ -149,7 +148,7 @@ impl Tier {
             sections: Sections::new(rules, levels, weight, Some(extent), budget)?.into(),
             count: scope.count,
             cap: fixed.cap(levels),
-            multisets: scope.multisets(levels),
+            searches: fixed.searches(scope.multisets(levels)),
             kept_blocks: Mutex::default(),
         }))
     }
@@ -185,7 +184,7 @@ impl Tier {
         budget: &Budget,
     ) -> Result<Vec<u8>, Stop> {
         let heads = Heads::new(Arc::clone(&self.sections), self.cap, budget)?;
-        let mut outcomes = Outcomes::new(heads, self.multisets, budget)?;
+        let mut outcomes = Outcomes::new(heads, self.searches, budget)?;
         let bits =
             outcomes.layer(self.count, heap, Some(&Inputs { tier: self, inputs }), budget)?;
         Ok(bits.expect("its steps have no limit").into_bytes())
