@@ -53,8 +53,8 @@ pub const TIER_PARTS: u16 = 4;
 pub const BLOCKS_FOR_A_COUNT: RangeInclusive<usize> = 24..=400;
 /// *Stored.* Within that range, there may be one for each so many steps of the whole tier.
 pub const TIER_STEPS_FOR_A_BLOCK: f64 = 4e4;
-/// *Stored.* There may be more if they would be larger than this, so that a kill loses seconds.
-pub const MEAN_BLOCK_STEPS: f64 = 2e6;
+/// *Stored.* There are more if they would be larger than this, so that a kill loses seconds.
+pub const MEAN_BLOCK_STEPS: f64 = 4e5;
 /// *Stored.* For those two: what a multiset in a strip costs, and what a move in a head does.
 pub const STEPS_IN_A_BLOCK: [f64; 2] = [0.5, 0.03];
 /// *Stored.* So many heads are drawn to tell the size of a block to within a few per cent.

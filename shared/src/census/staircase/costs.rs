@@ -35,15 +35,15 @@ pub fn of_blocks(blocks: &Blocks, survey: Survey) -> Vec<f64> {
     let cost = |block: usize| {
         let size = blocks.size(BlockId(block));
         // New sections, and so the work on nodes, grow much more slowly than the multisets.
-        let nodes = survey.steps as f64 * size.multisets.sqrt() / 700.0;
-        STAGE + 0.45 * size.multisets + 0.06 * size.moves + nodes
+        let nodes = survey.steps as f64 * size.multisets.sqrt() / 500.0;
+        STAGE + 0.65 * size.multisets + 0.09 * size.moves + nodes
     };
     (0..blocks.all.len()).map(cost).collect()
 }
 
 /// Of reading a layer from its sections.
 pub fn of_layer(shape: Shape) -> f64 {
-    STAGE + 0.1 * layer_length(shape.heaps(), shape.heap) as f64
+    STAGE + 0.3 * layer_length(shape.heaps(), shape.heap) as f64
 }
 
 /// Of a layer by plain search.

@@ -112,10 +112,11 @@ impl Blocks {
         let enough = ((steps.iter().sum::<f64>() / TIER_STEPS_FOR_A_BLOCK) as usize)
             .clamp(*BLOCKS_FOR_A_COUNT.start(), *BLOCKS_FOR_A_COUNT.end());
         for (heaps, (mut bands, steps)) in coarsest.into_iter().zip(steps).enumerate() {
-            let (mut width, most) = (widest, enough.max((steps / MEAN_BLOCK_STEPS) as usize));
-            while let Some(finer) =
-                (width > 1).then(|| blocks.bands(heaps, width / 2, most.min(MAX_BLOCKS))).flatten()
-            {
+            let mut width = widest;
+            while width > 1 {
+                let are_large = steps > MEAN_BLOCK_STEPS * bands.len() as f64;
+                let most = if are_large { MAX_BLOCKS / 8 } else { enough };
+                let Some(finer) = blocks.bands(heaps, width / 2, most) else { break };
                 (width, bands) = (width / 2, finer);
             }
             let mark = |heap| if heap > floor { mix(blocks.band(heap, width).into()) } else { 0 };
