@@ -187,12 +187,16 @@ fn blocks_start_as_their_inputs_end_and_progress_never_goes_back() {
 }
 
 #[test]
-fn a_tier_with_a_hopeless_block_is_left_to_one_thread() {
+fn a_tier_with_a_hopeless_or_a_huge_block_is_left_to_one_thread() {
+    [0, 64 << 20].into_iter().for_each(is_left_to_one_thread_after_a_block_of);
+}
+
+fn is_left_to_one_thread_after_a_block_of(bytes: usize) {
     let Finished { sweep, mut store } = surveyed(64);
     let is_in_last =
         |stage: &Stage| stage.title.ends_with("to heap 64") && stage.title.starts_with("sections");
     let first = ready(&store, &*sweep, &[]).into_iter().find(is_in_last).unwrap();
-    store.outputs.insert(first.key, Blob::default());
+    store.outputs.insert(first.key, Blob::new(vec![0; bytes]));
     let mut last_layer = None;
     while let Some(stage) = ready(&store, &*sweep, &[]).pop() {
         assert!(!is_in_last(&stage), "{}", stage.title);

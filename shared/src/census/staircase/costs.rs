@@ -22,7 +22,7 @@ const STEP: f64 = 0.5;
 
 /// Of a tier that is left to one thread.
 pub fn alone(scope: &Scope, survey: Survey) -> f64 {
-    STEP * scope.steps(survey.levels, survey.steps as f64)
+    STEP * scope.expect(survey.levels, survey.steps).steps()
 }
 
 /// The part of that which falls to one heap. Each costs about a third more than the last.
@@ -39,6 +39,12 @@ pub fn of_blocks(blocks: &Blocks, survey: Survey) -> Vec<f64> {
         STAGE + 0.65 * size.multisets + 0.09 * size.moves + nodes
     };
     (0..blocks.all.len()).map(cost).collect()
+}
+
+/// What the blocks of a tier may fill before fewer levels are the better course. The steps on nodes
+/// depend on each worker's caches, but about one in four of them ends as a byte of some block.
+pub fn patience(scope: &Scope, survey: Survey) -> u64 {
+    scope.expect(survey.levels, survey.steps).patience() / 4
 }
 
 /// Of reading a layer from its sections.

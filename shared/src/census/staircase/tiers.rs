@@ -21,6 +21,8 @@ pub struct Sharing {
     /// Those at the start of the longest chains of work come first.
     urgency: Vec<BlockId>,
     pub longest_chain: f64,
+    /// In bytes of blocks.
+    patience: u64,
 }
 
 /// What follows from the survey of a tier.
@@ -55,12 +57,13 @@ impl Layout {
         urgency.sort_by(|one, other| chains[other.0].total_cmp(&chains[one.0]));
         let keys =
             ids.map(|block| sections::key(tier_key, survey.levels, &blocks, block)).collect();
+        let patience = costs::patience(&scope, survey);
         let (cost, longest_chain) = (costs.iter().sum(), chains[0]);
         Some(Self {
             survey,
             cost,
             bytes,
-            sharing: Some(Sharing { blocks, keys, costs, urgency, longest_chain }),
+            sharing: Some(Sharing { blocks, keys, costs, urgency, longest_chain, patience }),
         })
     }
 }
@@ -186,11 +189,16 @@ impl Steps {
 }
 
 impl Sharing {
-    /// Which blocks are done. It is `None` if one has found the levels too many, and then the tier
-    /// is left to one thread, though the blocks stay with the sweep.
+    /// Which blocks are done. It is `None` if they show that the levels are too many. The tier is
+    /// then left to one thread, which can lower them, though the blocks stay with the sweep.
     fn progress(&self, plan: &mut Plan) -> Option<Vec<bool>> {
         let lengths: Vec<_> = self.keys.iter().map(|key| plan.outputs.length(key)).collect();
-        if lengths.contains(&Some(0)) {
+        let costs_if = |is_done: bool| -> f64 {
+            let costs = self.costs.iter().zip(&lengths).filter(|it| it.1.is_some() == is_done);
+            costs.map(|(cost, _)| cost).sum()
+        };
+        let is_too_dear = lengths.iter().flatten().sum::<u64>() > self.patience;
+        if lengths.contains(&Some(0)) || is_too_dear && costs_if(false) > costs_if(true) {
             let stored = self.keys.iter().zip(&lengths).filter(|(_, length)| length.is_some());
             plan.finished.extend(stored.map(|(key, _)| key.clone()));
             return None;

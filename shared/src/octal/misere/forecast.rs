@@ -62,10 +62,10 @@ impl Choice {
         self.alone.get(usize::from(self.levels)).copied().unwrap_or(0.0)
     }
 
-    /// As [`Choice::steps`], for fixed levels whose small heaps took `alone` elsewhere.
-    pub(super) fn steps_if(mut self, alone: f64) -> f64 {
+    /// For fixed levels, whose small heaps took `alone` elsewhere.
+    pub(super) fn knowing(mut self, alone: f64) -> Self {
         self.alone.resize(usize::from(self.levels) + 1, alone);
-        self.steps()
+        self
     }
 
     fn steps_on_multisets(&self, levels: Heap) -> f64 {
@@ -106,8 +106,8 @@ impl Choice {
         (self.lowest..self.levels).rfind(is_far_enough).unwrap_or(self.lowest)
     }
 
-    /// The steps on nodes after which [`Choice::lower`] is the better course.
-    pub(super) fn patience(&self) -> u64 {
+    /// The steps on nodes after which fewer levels are the better course.
+    pub fn patience(&self) -> u64 {
         if self.levels == self.lowest {
             return u64::MAX;
         }

@@ -4,7 +4,6 @@
 //! head has. Sections depend on nothing but the tier and its levels, and they are numbered as they
 //! first occur, so every honest worker writes the same bytes.
 
-use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -61,9 +60,9 @@ impl Scope {
         self.with_levels(levels).multisets()
     }
 
-    /// The steps to be expected, if the small heaps took `alone` by themselves.
-    pub fn steps(&self, levels: Heap, alone: f64) -> f64 {
-        self.with_levels(levels).steps_if(alone)
+    /// What is to be expected of some levels, if the small heaps took `alone` steps by themselves.
+    pub fn expect(&self, levels: Heap, alone: u64) -> Choice {
+        self.with_levels(levels).knowing(alone as f64)
     }
 
     fn extent(&self, rules: &Ruleset, levels: Heap, fixed: Fixed) -> Extent {
@@ -254,18 +253,18 @@ impl Tier {
             };
             places.push(table.place_of(&of_tails, sections, pieces)?);
         }
-        let (mut listed, fits) = (written.heads.iter(), Cell::new(true));
+        let (mut listed, mut fits) = (written.heads.iter(), true);
         self.blocks.visit(block, &mut |head| {
             let place = listed.next().and_then(|&strip| places.get(strip as usize));
             let is_long_enough = |&&place: &&u32| {
                 table.strips[place as usize].cells.len() == sections.tails_beside(head)
             };
-            match place.filter(is_long_enough) {
-                Some(&place) => table.add(sections.moves.fingerprint(head), place, budget),
-                None => Ok(fits.set(false)),
-            }
+            let place = place.filter(is_long_enough);
+            fits &= place.is_some();
+            place
+                .map_or(Ok(()), |&place| table.add(sections.moves.fingerprint(head), place, budget))
         })?;
-        Ok(fits.get().then_some(table))
+        Ok(fits.then_some(table))
     }
 }
 
