@@ -97,7 +97,7 @@ pub async fn gather(
         lock(&cache.blobs).insert(input.digest.clone(), (held.clone(), Instant::now()));
         Ok::<_, ShardError>(held)
     };
-    let fetches = Vec::from_iter(inputs.iter().map(|input| one(input)));
+    let fetches = Vec::from_iter(inputs.iter().map(one));
     let gathered = stream::iter(fetches).buffered(FETCHES_AT_ONCE).try_collect().await?;
     cache.shrink_to(budget.memory_limit() / 4);
     Ok(gathered)

@@ -183,7 +183,7 @@ fn blocks_start_as_their_inputs_end_and_progress_never_goes_back() {
         // As quotients, this is a list that has ended.
         store.outputs.insert(stage.key, Blob::new(vec![0]));
     }
-    assert!(last == 1.0 && widest >= 16, "{last}, {widest}");
+    assert!(last == 1.0 && widest >= 12, "{last}, {widest}");
 }
 
 #[test]

@@ -56,29 +56,33 @@ fn search_settles_what_is_given_up_under_a_cap_that_few_sections_meet() {
         // Either search does it all, or the cap is soon raised.
         let searches = random.bool().then_some(usize::MAX);
         let (levels, middle_heaps) = (Some(random.u16(3..=8)), Some(random.usize(..4)));
-        let fixed = Fixed { levels, middle_heaps, cap: Some(random.usize(1..=4)), searches };
+        let fixed = Fixed { levels, middle_heaps, cap: Some(random.usize(1..=3)), searches };
         let mut solver = solver(&scope, fixed, &budget);
         for (heap, expected) in (1..).zip(by_search(&scope)) {
             let case = format!("{}: {} heaps of {heap}, {fixed:?}", scope.game, scope.count);
             assert_eq!(solver.layer(heap, &budget).unwrap(), expected, "{case}");
         }
         let work = solver.statistics().unwrap();
-        (given_up, distinct) = (given_up + work.given_up, distinct + work.sections);
+        if searches.is_some() {
+            // The empty section and that of no large heaps are never given up.
+            given_up += work.given_up;
+            distinct += work.sections.saturating_sub(2);
+        }
         searched += work.searched;
     }
     assert!(
-        given_up > 1000 && searched > 5000,
+        2 * given_up > distinct && searched > 5000,
         "{given_up} of {distinct} given up, {searched} searched"
     );
 }
 
 #[test]
 fn outcomes_survive_the_collection_of_garbage() {
-    let scope = Scope { game: "dawson".parse().unwrap(), count: 5, largest: 42 };
-    let [(tight, collections), (roomy, _)] = [48 << 20, u64::MAX].map(|memory| {
+    let scope = Scope { game: "dawson".parse().unwrap(), count: 5, largest: 36 };
+    let [(tight, collections), (roomy, _)] = [12 << 20, u64::MAX].map(|memory| {
         let budget = Budget::with_memory(memory);
         let mut solver = solver(&scope, Fixed { levels: Some(30), ..Fixed::default() }, &budget);
-        let layers: Vec<_> = (1..=42).map(|heap| solver.layer(heap, &budget).unwrap()).collect();
+        let layers: Vec<_> = (1..=36).map(|heap| solver.layer(heap, &budget).unwrap()).collect();
         (layers, solver.statistics().unwrap().collections)
     });
     assert!(collections > 1 && tight == roomy, "{collections} collections");

@@ -23,7 +23,7 @@ impl Bits {
         Ok(empty)
     }
 
-    pub fn len(&self) -> u64 {
+    pub(in crate::octal) fn len(&self) -> u64 {
         self.length
     }
 
