@@ -8,6 +8,7 @@ mod bits;
 mod blocks;
 mod forecast;
 mod genus;
+mod nim_heaps;
 mod outcomes;
 mod search;
 mod solver;

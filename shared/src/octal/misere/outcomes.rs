@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::bits::Bits;
+use super::nim_heaps::NimHeaps;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::octal::diagram::{Diagram, Halt, Node, View, with_stack};
-use crate::octal::rules::{Heap, Ruleset, multisets};
+use crate::octal::rules::{Heap, multisets};
 use crate::octal::sections::{Attempt, Given, Heads, Large};
 use crate::octal::storage::Metered;
 use crate::octal::tuning::CAP_GROWTH;
@@ -21,13 +22,17 @@ pub struct Settled {
     pub is_p: HashMap<Large, bool>,
     /// With more than this, the cap is raised.
     allowed: usize,
+    /// Without them, most positions would be searched in thousands of spellings.
+    nim_heaps: NimHeaps,
     claim: Reservation,
 }
 
 impl Outcomes {
     /// So many positions may be searched before the cap is first raised.
     pub fn new(heads: Heads, allowed: usize, budget: &Budget) -> Result<Self, Stop> {
-        let settled = Settled { is_p: HashMap::default(), allowed, claim: budget.reserve(0)? };
+        let nim_heaps = NimHeaps::of(&heads.sections.rules, heads.sections.levels);
+        let settled =
+            Settled { is_p: HashMap::default(), allowed, nim_heaps, claim: budget.reserve(0)? };
         Ok(Self { heads, settled })
     }
 
@@ -37,7 +42,9 @@ impl Outcomes {
         given: Option<&dyn Given>,
         budget: &Budget,
     ) -> Result<Option<bool>, Stop> {
-        let position = sum(&self.heads.sections.rules, &[], heaps);
+        let mut heaps = Large::from_slice(heaps);
+        heaps.retain(|heap| self.heads.sections.rules.has_move(*heap));
+        let position = self.settled.nim_heaps.sum(&[], &heaps);
         loop {
             let search = |attempt: &mut Attempt| self.settled.search(attempt, &position);
             match self.heads.answer(given, budget, search)? {
@@ -75,15 +82,6 @@ impl Outcomes {
     }
 }
 
-/// A position with some heaps added. Those without a move are left out.
-fn sum(rules: &Ruleset, position: &[Heap], heaps: &[Heap]) -> Large {
-    let mut sum = Large::from_slice(position);
-    for &heap in heaps.iter().filter(|&&heap| rules.has_move(heap)) {
-        sum.insert(sum.partition_point(|&other| other > heap), heap);
-    }
-    sum
-}
-
 impl Settled {
     fn look_up(&self, attempt: &mut Attempt, position: &[Heap]) -> Result<Option<bool>, Halt> {
         Ok(match attempt.p_positions_beside(position, 0)? {
@@ -106,7 +104,7 @@ impl Settled {
             others.remove(position.partition_point(|&other| other > copies[0]));
             for option in rules.options(copies[0]) {
                 if !is_won {
-                    let option = sum(rules, &others, option);
+                    let option = self.nim_heaps.sum(&others, option);
                     match self.look_up(attempt, &option)? {
                         Some(is_p) => is_won = is_p,
                         None => unknown.push(option),
