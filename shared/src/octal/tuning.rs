@@ -39,6 +39,10 @@ pub const STEPS_FOR_A_MULTISET: [f64; 2] = [0.4, 0.005];
 /// *Stored.* With k levels, the nodes of n multisets cost this times √n / k² times what those of the
 /// small heaps do. It fits Dawson's chess with 28 levels, and wild games with 4 to 9.
 pub const NODE_GROWTH: f64 = 100.0;
+/// Without strips, as for one position or a genus, a multiset costs this instead.
+pub const STEPS_FOR_A_LONE_MULTISET: [f64; 2] = [1.0, 0.03];
+/// And the nodes of n multisets cost n^¾ over this, times what those of the small heaps do.
+pub const LONE_NODE_GROWTH: f64 = 110.0;
 /// *Stored.* A level is tried for this many steps, or a quarter of those before it. Fewer are never
 /// worth a change of plan. One that needs more is where a game turns wild, as Dawson's chess does at
 /// heap 29, and the sections that hold it are then many times dearer.
@@ -48,6 +52,8 @@ pub const TRIAL_STEPS: RangeInclusive<f64> = 2e3..=3e4;
 
 /// A tier ends one part in this many below the next, so that all the earlier ones cost little.
 pub const TIER_PARTS: u16 = 4;
+/// None ends below this heap, where setting it up would take longer than solving it.
+pub const FIRST_TIER: u16 = 6;
 /// *Stored.* The heads with one count of heaps are cut into at most so many blocks, by the size of the
 /// tier. Finer blocks let more workers start, and each costs the coordinator a file and a plan.
 pub const BLOCKS_FOR_A_COUNT: RangeInclusive<usize> = 24..=400;

@@ -6,7 +6,9 @@
 use crate::budget::{Budget, Stop};
 use crate::octal::diagram::{Halt, Levels, Private};
 use crate::octal::rules::{Heap, Ruleset};
-use crate::octal::tuning::{NODE_GROWTH, STEPS_FOR_A_MULTISET, TRIAL_STEPS};
+use crate::octal::tuning::{
+    LONE_NODE_GROWTH, NODE_GROWTH, STEPS_FOR_A_LONE_MULTISET, STEPS_FOR_A_MULTISET, TRIAL_STEPS,
+};
 
 /// It is the same on every machine: roots, unlike `powf`, are rounded alike everywhere.
 pub struct Choice {
@@ -18,6 +20,7 @@ pub struct Choice {
     /// By the last small heap, as far as it was tried: the steps of the small heaps alone.
     alone: Vec<f64>,
     steps_for_a_multiset: f64,
+    has_strips: bool,
 }
 
 impl Choice {
@@ -25,17 +28,20 @@ impl Choice {
     pub(crate) fn new(
         rules: &Ruleset,
         heaps: &[Heap],
+        has_strips: bool,
         fixed: Option<Heap>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let options: usize = heaps.iter().map(|&heap| rules.options(heap).len()).sum();
-        let [own, for_an_option] = STEPS_FOR_A_MULTISET;
+        let [own, for_an_option] =
+            if has_strips { STEPS_FOR_A_MULTISET } else { STEPS_FOR_A_LONE_MULTISET };
         let mut choice = Self {
             levels: rules.nim_heaps,
             lowest: rules.nim_heaps,
             multisets: count_multisets(rules, heaps),
             alone: vec![0.0; usize::from(rules.nim_heaps) + 1],
             steps_for_a_multiset: own + for_an_option * options as f64,
+            has_strips,
         };
         match fixed {
             Some(levels) => choice.levels = levels.min(choice.largest()),
@@ -75,7 +81,11 @@ impl Choice {
     /// Most multisets repeat a known section, so the work on nodes grows more slowly than they do.
     fn steps_among(&self, levels: Heap, multisets: f64) -> f64 {
         let alone = self.alone.get(usize::from(levels)).unwrap_or(&0.0);
-        let growth = NODE_GROWTH * multisets.sqrt() / f64::from(u32::from(levels.max(1)).pow(2));
+        let root = multisets.sqrt();
+        let growth = match self.has_strips {
+            true => NODE_GROWTH * root / f64::from(u32::from(levels.max(1)).pow(2)),
+            false => root * root.sqrt() / LONE_NODE_GROWTH,
+        };
         self.steps_on_multisets(levels) + alone * growth.max(1.0)
     }
 

@@ -120,3 +120,12 @@ fn misere_values(
     }
     Ok(Some(values))
 }
+
+/// With none but those of the Nim heaps, the genus of heap 64 takes a hundred times as long.
+#[test]
+fn the_small_heaps_of_dawsons_chess_get_levels() {
+    let budget = Budget::unlimited();
+    let rules = Ruleset::with_nim(&"dawson".parse().unwrap(), 64, 34, &budget).unwrap();
+    let levels = super::Choice::new(&rules, &[66], false, None, &budget).unwrap().levels;
+    assert!((8..=22).contains(&levels), "{levels}");
+}

@@ -2,7 +2,7 @@
 //!
 //! A game whose options are all Nim heaps is the Nim heap of their mex, if one of them is 0 or 1.
 //! And a Nim heap beside a Nim heap of 1 is that of their nim-sum. Both are in Conway's *On Numbers
-//! and Games*, chapter 12. In Dawson's chess they leave of heaps 1 to 8 only heap 3 and one of heap 1.
+//! and Games*, chapter 12. In Dawson's chess they leave of heaps 1 to 8 only 3, 5 and a single 1.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -71,11 +71,11 @@ impl NimHeaps {
 }
 
 #[test]
-fn the_small_heaps_of_dawsons_chess_come_to_heaps_1_and_3() {
+fn the_small_heaps_of_dawsons_chess_come_to_heaps_1_3_and_5() {
     let rules = Ruleset::octal(&"dawson".parse().unwrap(), 20, &crate::budget::Budget::unlimited());
     let nim_heaps = NimHeaps::of(&rules.unwrap(), 12);
     assert_eq!(
         nim_heaps.sum(&[20, 1], &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13])[..],
-        [20, 13, 9, 3, 3, 3, 1]
+        [20, 13, 9, 5, 3, 3]
     );
 }

@@ -71,7 +71,7 @@ impl Solver {
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let rules = Ruleset::octal(game, largest, budget)?;
-        Ok(Self { has_strips: true, ..Self::of(rules, vec![largest; count], fixed, budget)? })
+        Self::with(rules, vec![largest; count], true, fixed, budget)
     }
 
     /// `heaps` are in order.
@@ -81,8 +81,18 @@ impl Solver {
         fixed: Fixed,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let choice = Choice::new(&rules, &heaps, fixed.levels, budget)?;
-        Ok(Self { rules: rules.into(), heaps, has_strips: false, fixed, choice, outcomes: None })
+        Self::with(rules, heaps, false, fixed, budget)
+    }
+
+    fn with(
+        rules: Ruleset,
+        heaps: Vec<Heap>,
+        has_strips: bool,
+        fixed: Fixed,
+        budget: &Budget,
+    ) -> Result<Self, Stop> {
+        let choice = Choice::new(&rules, &heaps, has_strips, fixed.levels, budget)?;
+        Ok(Self { rules: rules.into(), heaps, has_strips, fixed, choice, outcomes: None })
     }
 
     /// One bit for each position whose largest heap is `heap`, by rank: 1 for P.

@@ -20,12 +20,14 @@ use crate::octal::rules::{Game, Heap, Ruleset};
 use crate::octal::sections::{
     Attempt, Cells, Extent, Given, Heads, Pieces, SectionId, Sections, StripTable,
 };
-use crate::octal::tuning::{MAX_GIVEN_UP, STRIP_SHARE, TIER_PARTS};
+use crate::octal::tuning::{FIRST_TIER, MAX_GIVEN_UP, STRIP_SHARE, TIER_PARTS};
 
 /// The heaps up to `last`, cut into *tiers*, ascending. A tier's outcomes are solved together, with
 /// levels and cuts that suit its last heap. So a far goal does not hold up the small heaps.
 pub fn tiers(last: Heap) -> Vec<RangeInclusive<Heap>> {
-    let below = |end: Heap| end - end.div_ceil(TIER_PARTS);
+    let below = |end: Heap| {
+        Some(end - end.div_ceil(TIER_PARTS)).filter(|&it| it >= FIRST_TIER).unwrap_or(0)
+    };
     let ends =
         std::iter::successors(Some(last), |&end| Some(below(end))).take_while(|&end| end > 0);
     let mut tiers: Vec<_> = ends.map(|end| below(end) + 1..=end).collect();
@@ -48,7 +50,7 @@ impl Scope {
 
     /// The best levels, or else what is to be expected of the given ones.
     pub fn choose(&self, levels: Option<Heap>, budget: &Budget) -> Result<Choice, Stop> {
-        Choice::new(&self.rules(budget)?, &vec![self.largest; self.count], levels, budget)
+        Choice::new(&self.rules(budget)?, &vec![self.largest; self.count], true, levels, budget)
     }
 
     fn with_levels(&self, levels: Heap) -> Choice {
