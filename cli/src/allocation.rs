@@ -1,7 +1,18 @@
-//! The part of a machine that Slurm or a cgroup has given to this process.
+//! The part of a machine that Slurm, a cgroup or `ulimit` has given to this process.
 
 use std::fs;
 use std::path::Path;
+
+use rustix::process::{Resource, getrlimit};
+
+/// Those that [`Allocation`] reads. A job passes them on to the jobs that it submits.
+pub const SLURM_VARIABLES: [&str; 5] = [
+    "SLURM_CPUS_ON_NODE",
+    "SLURM_CPUS_PER_TASK",
+    "SLURM_MEM_PER_CPU",
+    "SLURM_MEM_PER_NODE",
+    "SLURM_STEP_TASKS_PER_NODE",
+];
 
 /// What Slurm has allocated on this node. Many clusters do not enforce it.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -28,6 +39,18 @@ impl Allocation {
             .or_else(|| Some(number("SLURM_MEM_PER_CPU")?.saturating_mul(cores?)));
         Self { cores, memory: mebibytes.map(|mebibytes| mebibytes.saturating_mul(1 << 20)) }
     }
+}
+
+/// The bytes left under `ulimit -v` and `ulimit -d`, which apply to each process alone.
+pub fn room_in_address_space() -> Option<u64> {
+    let room = |(resource, field): (Resource, &str)| {
+        let limit = getrlimit(resource).current?;
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let kibibytes =
+            |line: &str| line.strip_prefix(field)?.trim_end_matches("kB").trim().parse().ok();
+        Some(limit.saturating_sub(status.lines().find_map(kibibytes).unwrap_or(0u64) << 10))
+    };
+    [(Resource::As, "VmSize:"), (Resource::Data, "VmData:")].into_iter().filter_map(room).min()
 }
 
 /// The bytes left under the tightest limit of this process's cgroup and those above it.

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use gamesweep_coordinator::Listen;
 use tracing::level_filters::LevelFilter;
 
 use crate::censuses::CensusArguments;
 use crate::dashboard::DashboardArguments;
+use crate::failure::{Exit, abridged};
 use crate::launch::LaunchArguments;
 use crate::local_workers::LocalWorkerArguments;
 use crate::logging::Logging;
 use crate::machine::{parse_memory, parse_seconds, parse_threads};
+use crate::on_end::OnEnd;
 use crate::output::OutputArguments;
 use crate::plot::PlotArguments;
 use crate::solve::SolveArguments;
@@ -38,6 +40,26 @@ pub struct Arguments {
     pub logging: Logging,
 }
 
+impl Arguments {
+    /// Ends the process after the help, or after a mistake.
+    pub fn read() -> Self {
+        let for_submit = |census: clap::Command| {
+            let examples = census.get_after_help().map(ToString::to_string).unwrap_or_default();
+            census.after_help(examples.replace("gamesweep run ", "gamesweep submit --wait "))
+        };
+        let command = Self::command().mut_subcommand("submit", |it| it.mut_subcommands(for_submit));
+        let matches = command.try_get_matches();
+        matches.and_then(|matches| Self::from_arg_matches(&matches)).unwrap_or_else(|error| {
+            let text = error.to_string();
+            if !error.use_stderr() || text.lines().all(|line| abridged(line) == line) {
+                error.exit();
+            }
+            text.lines().for_each(|line| crate::say!("{}", abridged(line)));
+            std::process::exit(Exit::BadInput as i32)
+        })
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Sweep on this machine, resuming or extending what the store holds, and print the tables
@@ -52,7 +74,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   gamesweep serve                             On loopback
-  gamesweep serve --dashboard 8080            With a web page at http://127.0.0.1:8080/
+  gamesweep serve --dashboard 8080            With a web page, whose link it prints
   gamesweep serve --listen 0.0.0.0:7431 --advertise lab-server.example.org")]
     Serve(Serve),
     /// Be a worker for a coordinator, through any restarts of it
@@ -202,7 +224,7 @@ pub struct Question {
     #[arg(long, global = true, value_parser = parse_name)]
     #[arg(help_heading = "Sweep")]
     pub label: Option<String>,
-    /// The share of shards to compute twice [default: 0.01, or what the sweep had]
+    /// The least share of the computing time to check, stored work too [default: 0.01, or what the sweep had]
     #[arg(long, global = true, value_name = "FRACTION", value_parser = parse_fraction)]
     #[arg(help_heading = "Sweep")]
     pub check: Option<f64>,
@@ -224,6 +246,8 @@ pub struct Run {
     pub network: Network,
     #[command(flatten)]
     pub dashboard: DashboardArguments,
+    #[command(flatten)]
+    pub on_end: OnEnd,
     /// Forecast a staircase's time, memory and disk space, and start nothing
     #[arg(long, global = true, help_heading = "Sweep")]
     pub dry_run: bool,
@@ -237,6 +261,8 @@ pub struct Serve {
     pub network: Network,
     #[command(flatten)]
     pub dashboard: DashboardArguments,
+    #[command(flatten)]
+    pub on_end: OnEnd,
 }
 
 #[derive(Args)]
@@ -251,7 +277,7 @@ pub struct Work {
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
     /// Who answers for its results. Workers check one another only if their names or machines
-    /// differ [default: the host name]
+    /// differ [default: the host name, or `container`]
     #[arg(long, value_parser = parse_name)]
     pub name: Option<String>,
     /// Give way to other programs, by this niceness
@@ -289,7 +315,8 @@ pub struct Status {
     pub sweep: Option<String>,
     #[command(flatten)]
     pub target: Target,
-    /// Show it again every second, until interrupted or until the named sweep ends
+    /// Show it again every second, until interrupted or until the named sweep ends. The exit code
+    /// then tells how, as that of `run` does
     #[arg(long)]
     pub watch: bool,
     #[command(flatten)]
@@ -352,7 +379,7 @@ pub struct Verify {
 
 #[derive(Args)]
 pub struct Export {
-    /// The file to write. It may replace an earlier export, but nothing else
+    /// The file to write, or - for standard output. It may replace an earlier export, but nothing else
     pub file: PathBuf,
     /// Only this sweep: a label, or the start of an id
     #[arg(long, value_name = "ID", value_parser = parse_name)]
@@ -363,7 +390,7 @@ pub struct Export {
 
 #[derive(Args)]
 pub struct Import {
-    /// A file that `gamesweep export` wrote
+    /// A file that `gamesweep export` wrote, or - for standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub target: Target,
@@ -382,5 +409,5 @@ fn parse_fraction(text: &str) -> Result<f64, String> {
 
 #[test]
 fn the_arguments_are_consistent() {
-    <Arguments as clap::CommandFactory>::command().debug_assert();
+    Arguments::command().debug_assert();
 }

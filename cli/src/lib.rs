@@ -10,9 +10,12 @@ mod dashboard;
 mod failure;
 mod launch;
 mod list_file;
+mod list_header;
 mod local_workers;
 mod logging;
 mod machine;
+mod niceness;
+mod on_end;
 mod output;
 mod plot;
 mod progress;
@@ -20,10 +23,9 @@ mod session;
 mod signals;
 mod solve;
 mod table_reader;
+mod worker_name;
 
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use arguments::Arguments;
 use failure::{Exit, Failure};
@@ -43,8 +45,9 @@ pub(crate) use say;
 /// The one place where a failure becomes a message and an exit code.
 pub fn main() -> ExitCode {
     machine::return_freed_memory();
+    machine::allow_more_open_files();
     machine::look_up_names_without_modules();
-    let Arguments { command, logging } = Arguments::parse();
+    let Arguments { command, logging } = Arguments::read();
     logging.start(command.usual_log_level());
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(machine::cores().min(NETWORK_THREADS) as usize)
@@ -57,7 +60,7 @@ pub fn main() -> ExitCode {
     });
     let Err(Failure { exit, message, .. }) = outcome else { return ExitCode::SUCCESS };
     if exit != Exit::ReaderGone {
-        message.lines().for_each(|line| say!("gamesweep: {line}"));
+        message.lines().for_each(|line| say!("gamesweep: {}", failure::abridged(line)));
     }
     ExitCode::from(exit as u8)
 }

@@ -1,5 +1,6 @@
 //! `--from FILE`: one item a line, or one column saved from a spreadsheet.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,32 +9,60 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::failure::Failure;
+use crate::list_header::{Spelling, is_header, is_spreadsheet_error};
+use crate::output::elided;
 use crate::say;
 
 const MAX_BYTES: u64 = 16 << 20;
+/// No census takes more boards or sums.
+const MAX_BOARDS: usize = 10_000;
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 /// The items that were typed, and then those of the file, if there is one.
 pub fn gather<T, E: Display>(
     typed: &[String],
     file: Option<&Path>,
+    spelling: Spelling,
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Vec<T>, Failure> {
     let typed = typed.iter().map(|text| parse(text).map_err(Failure::bad_input));
     let mut items = typed.collect::<Result<Vec<T>, _>>()?;
-    items.extend(file.map(|path| read(path, &parse)).transpose()?.into_iter().flatten());
+    items.extend(file.map(|path| read(path, spelling, &parse)).transpose()?.into_iter().flatten());
     Ok(items)
+}
+
+/// As [`gather`], for ranges of boards. It stops at the one that passes the limit.
+pub fn gather_boards<T: Display, E: Display>(
+    typed: &[String],
+    file: Option<&Path>,
+    range: impl Fn(&str) -> Result<Vec<T>, E>,
+) -> Result<Vec<String>, Failure> {
+    let count = Cell::new(0);
+    let counted = |text: &str| {
+        let boards = range(text).map_err(|error| error.to_string())?;
+        count.update(|count| count + boards.len());
+        match count.get() {
+            ..=MAX_BOARDS => Ok(boards),
+            _ => Err(format!("the list passes the limit of {MAX_BOARDS} items at {text:?}")),
+        }
+    };
+    Ok(gather(typed, file, Spelling::Symbols, counted)?
+        .iter()
+        .flatten()
+        .map(T::to_string)
+        .collect())
 }
 
 /// The items of a file, or of standard input if its name is `-`. There is at least one.
 pub fn read<T, E: Display>(
     path: &Path,
+    spelling: Spelling,
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<Vec<T>, Failure> {
     let refuse = |cause: String| Failure::bad_input(format!("{}: {cause}", path.display()));
-    let list = text_of(path).and_then(|text| items(&text, parse)).map_err(refuse)?;
-    // A misspelt name at the top looks like a header, so none is passed over in silence.
+    let list = text_of(path).and_then(|text| items(&text, spelling, parse)).map_err(refuse)?;
     for (number, header) in list.headers {
+        let header = elided(&header, 60);
         say!("gamesweep: {}: line {number}, {header:?}, is taken for a header", path.display());
     }
     Ok(list.items)
@@ -42,8 +71,18 @@ pub fn read<T, E: Display>(
 /// The lines that hold something, with their numbers, for a list whose items look like headers.
 pub fn cells(path: &Path) -> Result<Vec<(usize, String)>, Failure> {
     let refuse = |cause: String| Failure::bad_input(format!("{}: {cause}", path.display()));
-    let text = text_of(path).map_err(refuse)?;
-    Ok((1..).zip(text.lines().map(cell)).filter(|(_, cell)| !cell.is_empty()).collect())
+    text_of(path).and_then(|text| cells_in(&text).collect()).map_err(refuse)
+}
+
+fn cells_in(text: &str) -> impl Iterator<Item = Result<(usize, String), String>> {
+    let cells = (1..).zip(text.lines().map(cell)).filter(|(_, cell)| !cell.is_empty());
+    cells.map(|(number, cell)| match is_spreadsheet_error(&cell) {
+        true => Err(format!(
+            "line {number}: {cell:?} is a spreadsheet's error; format the column as text, and enter \
+             that item again"
+        )),
+        false => Ok((number, cell)),
+    })
 }
 
 fn text_of(path: &Path) -> Result<String, String> {
@@ -89,24 +128,28 @@ struct List<T> {
 
 fn items<T, E: Display>(
     text: &str,
+    spelling: Spelling,
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<List<T>, String> {
     let mut list = List { items: Vec::new(), headers: Vec::new() };
     let mut last_header = None;
-    for (number, line) in (1..).zip(text.lines()) {
-        let cell = cell(line);
-        if cell.is_empty() {
-            continue;
-        }
+    for line in cells_in(text) {
+        let (number, cell) = line?;
         match parse(&cell) {
             Ok(item) => list.items.push(item),
-            Err(error) if list.items.is_empty() && is_header(&cell) => {
+            Err(error)
+                if list.items.is_empty() && is_header(&cell, spelling, |it| parse(it).is_ok()) =>
+            {
                 last_header = Some(format!("line {number}: {error}"));
                 list.headers.push((number, cell));
             }
             Err(error) => {
                 let has_columns = cell.contains(SEPARATORS) && !cell.contains(['{', '(']);
-                let advice = if has_columns { ". The list must be a single column" } else { "" };
+                let advice = match list.items.is_empty() && cell.starts_with(char::is_alphabetic) {
+                    _ if has_columns => ". The list must be a single column",
+                    true => ". If the line is a title, put # before it",
+                    false => "",
+                };
                 return Err(format!("line {number}: {error}{advice}"));
             }
         }
@@ -122,7 +165,11 @@ fn items<T, E: Display>(
 /// It is not read as CSV, because items such as `0,137` and `{0,*|1}` are typed without quotes.
 fn cell(line: &str) -> String {
     let is_padding = |letter: char| letter.is_whitespace() || SEPARATORS.contains(&letter);
-    let line = without_comment(line.trim_matches(is_padding)).trim_end_matches(is_padding);
+    let line = line.trim_matches(is_padding);
+    if is_spreadsheet_error(line) {
+        return line.into();
+    }
+    let line = without_comment(line).trim_end_matches(is_padding);
     // Spreadsheets write ="0.10" or '0.10 to keep a cell from becoming a number.
     let line = line.strip_prefix('=').filter(|rest| rest.starts_with('"')).unwrap_or(line);
     for (open, close) in [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')] {
@@ -149,12 +196,6 @@ fn without_comment(line: &str) -> &str {
     line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
 }
 
-/// Titles and column names begin with a word. `12x13` or `x4` is a mistake, and must be reported.
-fn is_header(cell: &str) -> bool {
-    let mut start = cell.trim_start_matches(['"', '(', '[']).chars().take(2);
-    start.all(char::is_alphabetic) && !cell.contains(['|', '{'])
-}
-
 #[cfg(test)]
 mod tests {
     use gamesweep_shared::cram::Sum;
@@ -163,7 +204,9 @@ mod tests {
     use super::*;
 
     fn list<T: std::str::FromStr<Err: Display> + Display>(bytes: &[u8]) -> Result<String, String> {
-        let items = items(&decode(bytes)?, str::parse::<T>)?.items;
+        let has_names = "kayles".parse::<T>().is_ok();
+        let spelling = if has_names { crate::censuses::GAMES } else { Spelling::Symbols };
+        let items = items(&decode(bytes)?, spelling, str::parse::<T>)?.items;
         Ok(items.iter().map(T::to_string).collect::<Vec<_>>().join(" "))
     }
 
@@ -189,6 +232,26 @@ mod tests {
         assert_eq!(list::<Sum>(b"## | ..\n.. | ##").as_deref(), Ok("##|.. ..|##"));
         let games = list::<Game>(b"game\n0,137\n\"0,77\"\nDawson's chess\n");
         assert_eq!(games.as_deref(), Ok("0.137 0.77 0.137"));
+    }
+
+    #[test]
+    fn only_what_cannot_be_a_misspelt_item_is_a_header() {
+        for header in
+            ["Game", "octal_code", "Column1", "sep=;\nMy games;;", "What to try next", "#TODO"]
+        {
+            assert_eq!(list::<Game>(format!("{header}\n0.07").as_bytes()).as_deref(), Ok("0.07"));
+        }
+        for item in ["kayels", "dawsn", "Dawsn's chess game", "treblecross", "game 0.77", "O.77"] {
+            let message = list::<Game>(format!("games\n{item}\n0.07").as_bytes()).unwrap_err();
+            assert!(message.starts_with("line 2: "), "{message}");
+        }
+        for error in ["#NAME?", "\"#N/A\";", "#DIV/0!", "#¡VALOR!", "#NV", "Err:502"] {
+            let message = list::<Sum>(format!("{error}\n3x4").as_bytes()).unwrap_err();
+            assert!(
+                message.starts_with("line 1: ") && message.contains("spreadsheet"),
+                "{message}"
+            );
+        }
     }
 
     #[test]

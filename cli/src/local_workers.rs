@@ -1,10 +1,11 @@
 //! Worker processes on this machine, which cannot outlive the command that started them.
 
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use gamesweep_proto::access::Access;
+use gamesweep_worker::STACK_BYTES;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
@@ -15,6 +16,7 @@ use crate::arguments::parse_name;
 use crate::failure::Failure;
 use crate::logging::Logging;
 use crate::machine::{self, parse_memory, parse_threads};
+use crate::worker_name;
 
 const WORKER_LIMIT: i64 = 1024;
 /// A worker that dies this soon, this many times in a row, is not started again.
@@ -50,18 +52,31 @@ impl LocalWorkerArguments {
 
     /// For each of them.
     pub fn threads(&self) -> u32 {
-        self.threads.unwrap_or((machine::cores() / self.count().max(1)).max(1))
+        self.threads.unwrap_or_else(|| machine::usual_threads(self.count()))
     }
 
     /// For each of them.
     pub fn memory(&self) -> u64 {
-        self.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(self.count().max(1)))
+        let memory =
+            self.memory.unwrap_or_else(|| machine::spare_memory() / u64::from(self.count().max(1)));
+        machine::within_own_limits(memory, u64::from(self.threads()) * STACK_BYTES as u64)
     }
 
-    pub fn require_some(&self) -> Result<(), Failure> {
-        let advice =
-            "--workers 0 would wait for ever; start some, or let others join `run --listen`";
-        if self.count() == 0 { Err(Failure::bad_input(advice)) } else { Ok(()) }
+    /// The same in every run, so that a conviction reaches the work of earlier ones.
+    fn name(&self, number: u32) -> String {
+        format!("{}-{number}", self.name.clone().unwrap_or_else(worker_name::usual_name))
+    }
+
+    pub fn check(&self, others_may_join: bool) -> Result<(), Failure> {
+        let count = self.count();
+        if count == 0 && !others_may_join {
+            return Err(Failure::bad_input(
+                "--workers 0 would wait for ever; start some, or let others join `run --listen`",
+            ));
+        }
+        parse_name(&self.name(count)).map(drop).map_err(|cause| {
+            Failure::bad_input(format!("--name will not do: with -{count} after it, {cause}"))
+        })
     }
 }
 
@@ -81,11 +96,9 @@ impl LocalWorkers {
         let (Some(access), count @ 1..) = (access, arguments.count()) else { return workers };
         let (threads, memory) = (arguments.threads(), arguments.memory());
         for number in 1..=count {
-            // The same in every run, so that a conviction reaches the work of earlier ones.
-            let name =
-                format!("{}-{number}", arguments.name.clone().unwrap_or_else(machine::host_name));
+            let name = arguments.name(number);
             let mut flags = vec![format!("--name={name}"), format!("--threads={threads}")];
-            flags.push(format!("--memory={}", memory.max(machine::LEAST_MEMORY)));
+            flags.push(format!("--memory={memory}"));
             flags.extend(logging.for_a_child());
             let stopping = workers.stopping.subscribe();
             workers.supervisors.spawn(supervise(access.clone(), flags, stopping));
@@ -118,24 +131,29 @@ async fn supervise(
     mut stopping: watch::Receiver<bool>,
 ) -> Failure {
     let mut short_lives = 0;
-    while short_lives < SHORT_LIVES {
+    let cause = loop {
         let born = Instant::now();
-        match live(&access, &flags, &mut stopping).await {
+        let status = match live(&access, &flags, &mut stopping).await {
             Err(error) => return Failure::failed(format!("cannot start a worker: {error}")),
-            Ok(Some(1 | 2)) => break,
-            Ok(_) if *stopping.borrow() => break,
-            Ok(_) => short_lives = if born.elapsed() < SHORT_LIFE { short_lives + 1 } else { 0 },
+            Ok(Some(status)) if !*stopping.borrow() => status,
+            Ok(_) => break "they were stopped".into(),
+        };
+        short_lives = if born.elapsed() < SHORT_LIFE { short_lives + 1 } else { 0 };
+        if matches!(status.code(), Some(1 | 2)) {
+            break format!("the last one failed ({status})");
+        } else if short_lives == SHORT_LIVES {
+            break format!("they died {SHORT_LIVES} times in a row as they started ({status})");
         }
-    }
-    Failure::failed("no worker is left; what was finished is kept")
+    };
+    Failure::failed(format!("no worker is left here: {cause}; what was finished is kept"))
 }
 
-/// Gives the worker's exit code.
+/// Gives how the worker ended, unless it was stopped.
 async fn live(
     access: &Access,
     flags: &[String],
     stopping: &mut watch::Receiver<bool>,
-) -> std::io::Result<Option<i32>> {
+) -> std::io::Result<Option<ExitStatus>> {
     let mut child = Command::new(std::env::current_exe()?)
         .args(["work", "--tethered"])
         .args(flags)
@@ -151,7 +169,7 @@ async fn live(
         let _ = tether.write_all((serde_json::to_string(access)? + "\n").as_bytes()).await;
     }
     tokio::select! {
-        status = child.wait() => return Ok(status?.code()),
+        status = child.wait() => return status.map(Some),
         _ = stopping.changed() => {}
     }
     // So that it says goodbye, and is not reported lost. It is not reaped, so the id is its own.

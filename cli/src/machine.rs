@@ -2,6 +2,8 @@
 
 use bytesize::ByteSize;
 use gamesweep_proto::THREAD_LIMIT;
+use gamesweep_worker::STACK_BYTES;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::allocation::{self, Allocation};
 
@@ -24,6 +26,25 @@ pub fn spare_memory() -> u64 {
     (free / 5 * 4).max(LEAST_MEMORY)
 }
 
+/// For so many worker processes. Under `ulimit -v`, their stacks get a quarter of the room at most.
+pub fn usual_threads(workers: u32) -> u32 {
+    let fitting =
+        allocation::room_in_address_space().map_or(u64::MAX, |it| it / 4 / STACK_BYTES as u64);
+    u64::from(cores() / workers.max(1)).min(fitting).max(1) as u32
+}
+
+/// As much of `memory` as this process's own limits leave beside its `stacks`, less a fifth.
+pub fn within_own_limits(memory: u64, stacks: u64) -> u64 {
+    let room = allocation::room_in_address_space().map(|room| room.saturating_sub(stacks) / 5 * 4);
+    memory.min(room.unwrap_or(memory)).max(LEAST_MEMORY)
+}
+
+/// Each worker and each watched host takes a descriptor or more, and the usual limit is 1,024.
+pub fn allow_more_open_files() {
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+}
+
 /// Makes the memory that a solver frees go back to the system. By default glibc keeps blocks of up
 /// to 32 MiB, and a worker with a budget of 64 MiB was seen to hold 96.
 pub fn return_freed_memory() {
@@ -32,6 +53,10 @@ pub fn return_freed_memory() {
     // SAFETY: it takes two integers, and is called before any other thread exists.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        // Each thread's arena would take 64 MiB of a limited address space.
+        if getrlimit(Resource::As).current.is_some() {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
     }
 }
 
@@ -54,14 +79,6 @@ pub fn look_up_names_without_modules() {
 pub fn host_name() -> String {
     let name = rustix::system::uname().nodename().to_string_lossy().into_owned();
     if gamesweep_proto::check_name(&name).is_ok() { name } else { "worker".into() }
-}
-
-/// Hashed, because the system's id is not for publishing. Lab machines are often clones with one
-/// such id, so the host name goes in too.
-pub fn id() -> String {
-    let system_id = std::fs::read("/etc/machine-id").unwrap_or_default();
-    let hash = blake3::derive_key("gamesweep machine", &[system_id, host_name().into()].concat());
-    blake3::Hash::from(hash).to_hex()[..8].to_owned()
 }
 
 pub fn parse_threads(text: &str) -> Result<u32, String> {

@@ -71,6 +71,11 @@ impl Session {
         Self::reach(target, settings(&target.store.store, Purpose::Brief, IfMissing::Refuse)).await
     }
 
+    /// As [`Self::brief`], for a command that also works on a disk that is read-only or full.
+    pub async fn to_read(target: &Target) -> Result<Self, Failure> {
+        Self::reach(target, settings(&target.store.store, Purpose::Read, IfMissing::Refuse)).await
+    }
+
     /// `settings` are for the coordinator that is started if there is none.
     pub async fn reach(target: &Target, settings: Settings) -> Result<Self, Failure> {
         if let Some(file) = &target.access {

@@ -43,8 +43,7 @@ pub enum Message {
         upload: Upload,
     },
     Update(Update),
-    /// Of all sweeps, and of an audit if one is named.
-    Survey(Option<SweepId>, oneshot::Sender<Survey>),
+    Survey(oneshot::Sender<Survey>),
 }
 
 pub struct Hub {
@@ -80,7 +79,7 @@ impl Hub {
         let mut messages = Vec::new();
         loop {
             tokio::select! {
-                _ = ticks.tick() => self.handle(Event::Tick),
+                _ = ticks.tick() => self.tick(),
                 count = inbox.recv_many(&mut messages, MESSAGES_PER_ROUND) => {
                     if count == 0 {
                         return;
@@ -119,13 +118,21 @@ impl Hub {
                 self.snapshot.send_replace(snapshot);
                 events.into_iter().for_each(|event| self.handle(event));
             }
-            Message::Survey(audit, reply) => {
+            Message::Survey(reply) => {
                 let snapshot = Arc::clone(&self.snapshot.borrow());
-                let sweeps = snapshot.sweeps.iter().map(|view| view.id).chain(audit);
+                let sweeps = snapshot.sweeps.iter().map(|view| view.id);
                 let standings = sweeps.map(|id| (id, self.scheduler.standing(id))).collect();
                 let workers = self.scheduler.worker_standings();
                 let _ = reply.send(Survey { snapshot, standings, workers });
             }
+        }
+    }
+
+    /// The keeper hears of a stop before any client does, so it is stored even if `run` then ends.
+    fn tick(&mut self) {
+        self.handle(Event::Tick);
+        for (demand, standing) in self.scheduler.stopped() {
+            let _ = self.keeper.send(Command::Stopped(demand, standing));
         }
     }
 
@@ -165,7 +172,7 @@ impl Hub {
             Instruction::Keep { delivery, .. }
             | Instruction::Note { delivery, .. }
             | Instruction::Decline(delivery) => self.uploads.remove(delivery),
-            Instruction::Convict { .. } | Instruction::Finish(_) => None,
+            Instruction::Convict { .. } | Instruction::Finish(_) | Instruction::Charge(..) => None,
         };
         let _ = self.keeper.send(match upload {
             Some(upload) => Command::Deliver(instruction, upload),

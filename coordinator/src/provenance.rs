@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
-use gamesweep_shared::census::StageKey;
+use gamesweep_shared::census::{Stage, StageKey};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{Author, Digest, Fingerprint, LeaseId, StageId, TopicId};
@@ -39,6 +40,13 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// `era` is [`Convicts::era`].
+    pub fn of(stage: Stage, inputs: Vec<Input>, era: u64) -> Self {
+        let Stage { key, title, units, grain, advice, affinity, topic, .. } = stage;
+        let topic = topic.map(|name| Topic { id: TopicId::of(name.as_bytes()), era });
+        Self { key, title, units, grain, inputs, advice, affinity, topic }
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let mut bytes = StageId::from(&self.key).0.to_vec();
         bytes.extend(self.units.to_le_bytes());
@@ -60,6 +68,15 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether a worker other than its author has checked it.
+    pub fn is_confirmed(&self) -> bool {
+        self.checker.as_ref().is_some_and(|checker| *checker != self.author)
+    }
+
+    pub fn is_same_result(&self, other: &Self) -> bool {
+        (&self.units, self.digest, &self.author) == (&other.units, other.digest, &other.author)
+    }
+
     /// A record stands as long as one of those who computed it is not known to miscalculate.
     pub fn is_trusted(&self, convicts: &Convicts) -> bool {
         !convicts.contains(&self.author)
@@ -78,6 +95,21 @@ pub struct Opinion {
     pub microseconds: u64,
 }
 
+/// An accepted result that is to be computed again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub definition: Arc<Definition>,
+    pub record: Record,
+    /// The later opinions on it, if the first of them differed.
+    pub dispute: Vec<Opinion>,
+}
+
+impl Check {
+    pub fn of(definition: &Arc<Definition>, record: Record) -> Self {
+        Self { definition: Arc::clone(definition), record, dispute: Vec::new() }
+    }
+}
+
 /// One author's part in a ledger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -92,6 +124,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The microseconds of work that are still to be checked, for this share of all to be.
+    pub fn shortfall(&self, share: f64) -> u64 {
+        ((self.microseconds as f64 * share).ceil() as u64).saturating_sub(self.checked_microseconds)
+    }
+
     fn add(&mut self, other: &Self) {
         self.shards = self.shards.saturating_add(other.shards);
         self.microseconds = self.microseconds.saturating_add(other.microseconds);
@@ -109,19 +146,23 @@ pub struct Contributors(pub BTreeMap<Author, Tally>);
 
 impl Contributors {
     pub fn count(&mut self, record: &Record) {
-        let microseconds = record.microseconds.max(1);
-        let checked = record.checker.is_some();
-        let confirmer = record.checker.as_ref().filter(|checker| **checker != record.author);
+        let work =
+            Tally { shards: 1, microseconds: record.microseconds.max(1), ..Tally::default() };
+        self.0.entry(record.author.clone()).or_default().add(&work);
+        self.count_check(record);
+    }
+
+    /// For a record that was counted before it had a checker.
+    pub fn count_check(&mut self, record: &Record) {
+        let Some(checker) = &record.checker else { return };
         self.0.entry(record.author.clone()).or_default().add(&Tally {
-            shards: 1,
-            microseconds,
-            checked_shards: checked.into(),
-            checked_microseconds: if checked { microseconds } else { 0 },
-            confirmed_shards: confirmer.is_some().into(),
-            confirmations: 0,
+            checked_shards: 1,
+            checked_microseconds: record.microseconds.max(1),
+            confirmed_shards: record.is_confirmed().into(),
+            ..Tally::default()
         });
-        if let Some(confirmer) = confirmer {
-            self.0.entry(confirmer.clone()).or_default().confirmations += 1;
+        if record.is_confirmed() {
+            self.0.entry(checker.clone()).or_default().confirmations += 1;
         }
     }
 

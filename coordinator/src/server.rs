@@ -28,6 +28,10 @@ pub enum Purpose {
     Run,
     /// Holds the store for one short command.
     Brief,
+    /// As `Brief`, and only reads a store that it cannot write to.
+    Read,
+    /// As `Run`, and only reads a store that it cannot write to.
+    Recompute,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +70,27 @@ pub struct Coordinator {
 
 impl Coordinator {
     pub async fn start(settings: Settings, catalog: Catalog) -> Result<Self, CoordinatorError> {
-        let folder = wait_for_folder(&settings).await?;
+        let may_only_read = matches!(settings.purpose, Purpose::Read | Purpose::Recompute);
+        let is_writable =
+            || rustix::fs::access(&settings.store, rustix::fs::Access::WRITE_OK).is_ok();
+        let open = || Folder::open(&settings.store, settings.if_missing);
+        if !may_only_read || is_writable() {
+            match async { Self::on(wait_for(open).await?, &settings, catalog.clone()).await }.await
+            {
+                Err(CoordinatorError::Store(error)) if may_only_read && error.forbids_writing() => {
+                }
+                outcome => return outcome,
+            }
+        }
+        let folder = wait_for(|| Folder::open_read_only(&settings.store)).await?;
+        Self::on(folder, &settings, catalog).await
+    }
+
+    async fn on(
+        folder: Folder,
+        settings: &Settings,
+        catalog: Catalog,
+    ) -> Result<Self, CoordinatorError> {
         let mut identity = Identity::load(&folder)?;
         let listener = match &settings.listen {
             Some(listen) => listen.bind(identity.port).await,
@@ -76,17 +100,17 @@ impl Coordinator {
             listener.map_err(|(address, cause)| CoordinatorError::Listen { address, cause })?;
         let bound = listener.local_addr().map_err(failed)?;
         let local_address = listening::local_address(bound);
-        folder.announce(&Holder {
+        let lasting = settings.purpose == Purpose::Serve;
+        folder.announce(Holder {
             process: std::process::id(),
             address: local_address.clone(),
-            brief: settings.purpose == Purpose::Brief,
-            lasting: settings.purpose == Purpose::Serve,
+            brief: matches!(settings.purpose, Purpose::Brief | Purpose::Read),
+            lasting,
         })?;
 
         let (opening, its_catalog) = (folder.clone(), catalog.clone());
         let open = move || {
-            let mut keeper =
-                Keeper::open(&opening, its_catalog, settings.purpose == Purpose::Serve)?;
+            let mut keeper = Keeper::open(&opening, its_catalog, lasting)?;
             Ok::<_, StoreError>((keeper.update()?, keeper))
         };
         let (first, keeper) = tokio::task::spawn_blocking(open).await.map_err(failed)??;
@@ -100,7 +124,7 @@ impl Coordinator {
         let (snapshots, snapshot) = watch::channel(Default::default());
         let seed = getrandom::u64().map_err(failed)?;
         let heartbeat = settings.policy.heartbeat();
-        let scheduler = Scheduler::new(settings.policy, keeper.convicts(), seed);
+        let scheduler = Scheduler::new(settings.policy.clone(), keeper.convicts(), seed);
         let mut hub = Hub::new(scheduler, commands.clone(), snapshots);
         // Before any call is served, so that a late result finds its stage open.
         first.into_iter().for_each(|update| hub.receive(Message::Update(update)));
@@ -186,10 +210,10 @@ pub(crate) fn failed(cause: impl ToString) -> CoordinatorError {
     CoordinatorError::Failed(cause.to_string())
 }
 
-async fn wait_for_folder(settings: &Settings) -> Result<Folder, StoreError> {
+async fn wait_for(open: impl Fn() -> Result<Folder, StoreError>) -> Result<Folder, StoreError> {
     let deadline = Instant::now() + BRIEF_HOLDER_PATIENCE;
     loop {
-        match Folder::open(&settings.store, settings.if_missing) {
+        match open() {
             // One that has not yet said who it is will do so in a moment.
             Err(StoreError::Held { holder, .. })
                 if holder.as_ref().is_none_or(|it| it.brief) && Instant::now() < deadline =>

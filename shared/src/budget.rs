@@ -97,6 +97,7 @@ impl Budget {
     #[inline]
     pub fn advance(&self, steps: u64) -> Result<(), Stop> {
         self.signals.progress.fetch_add(steps, Relaxed);
+        crate::rest::take_if_wanted();
         if self.is_cancelled() { Err(Stop::Cancelled) } else { Ok(()) }
     }
 

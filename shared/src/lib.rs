@@ -10,6 +10,8 @@ pub mod cram;
 mod huge_pages;
 pub mod octal;
 pub mod partizan;
+#[doc(hidden)]
+pub mod rest;
 pub mod semigroup;
 pub mod sums;
 pub mod sylver;

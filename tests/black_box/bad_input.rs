@@ -110,3 +110,32 @@ fn files_from_a_later_release_are_refused_as_such() {
     fs::write(lab.path("later"), "gamesweep export 2\n").unwrap();
     lab.fails("import later --store new", 2, "later gamesweep");
 }
+
+#[test]
+fn a_long_list_or_name_is_refused_at_once_and_quoted_in_short() {
+    let lab = Lab::new();
+    fs::write(lab.path("many"), "1..11x1..11\n".repeat(100_000)).unwrap();
+    fs::write(lab.path("long"), format!("3x4\n{}\n", "9".repeat(100_000))).unwrap();
+    fs::write(lab.path("games"), "kayels\ndawsn\n0.07\n").unwrap();
+    for (arguments, cause) in [
+        ("run cram --from many", "line 83: the list passes the limit"),
+        ("run cram-sums --from long", "line 2"),
+        ("run forms --from long", "line 1"),
+        ("run quotients --from games --to 9", "line 1: \"kayels\""),
+        (&format!("run semigroups --genus {}", "9".repeat(9000)), "a genus is"),
+        (&format!("run semigroups --genus 5 --name {}", "n".repeat(100)), "--name will not do"),
+    ] {
+        assert!(lab.fails(arguments, 2, cause).stderr.len() < 700);
+    }
+    assert!(!lab.path("gamesweep-store").exists());
+}
+
+#[test]
+fn a_new_store_is_private_and_submit_has_its_own_examples_and_formats() {
+    let lab = Lab::new();
+    let submitted = lab.json("submit semigroups --genus 5 --table counts");
+    assert_eq!(submitted["tables"]["submitted"][0]["state"], "waiting");
+    assert_eq!(lab.path("gamesweep-store").metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    let help = lab.ok("submit sylver --help");
+    assert!(help.contains("gamesweep submit --wait sylver") && !help.contains("gamesweep run"));
+}

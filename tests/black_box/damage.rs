@@ -1,11 +1,15 @@
 //! Flipped bytes and a full disk.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use rustix::process::Signal;
+
 use crate::formats::fixture;
-use crate::lab::{BINARY, Lab};
+use crate::lab::{BINARY, Lab, wait_until};
+use crate::logs::{DEBUG_LOGS, acknowledged};
 
 const SWEEP: &str = "run staircase dawson --to 9 --label nine --table steps --table classes";
 
@@ -162,4 +166,75 @@ fn verify_reports_a_lost_stage_that_others_were_computed_from() {
         }
     }
     lab.fails("verify", 1, "is gone");
+}
+
+#[test]
+fn a_store_whose_marker_is_gone_is_rebuilt() {
+    let lab = Lab::new();
+    let right = lab.ok(SWEEP);
+    fs::remove_file(lab.path("gamesweep-store/gamesweep-store.json")).unwrap();
+    lab.fails("status", 1, "gamesweep rebuild");
+    assert_eq!(recover(&lab, SWEEP), right);
+}
+
+#[test]
+fn verify_reports_every_shard_that_a_flipped_bit_in_the_index_costs() {
+    let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(6));
+    let mut run = lab.spawn(&format!("run semigroups --genus 64 --store killed {DEBUG_LOGS}"));
+    wait_until("shards are stored", || acknowledged(&run.stderr()).len() >= 8);
+    run.signal(Signal::KILL);
+    run.finish();
+    let shards = || lab.json("status")["tables"]["contributors"][0]["shards"].as_u64();
+    lab.copy(&lab.path("killed"), "gamesweep-store");
+    let (stored, mut losses) = (shards(), 0);
+    lab.ok("verify");
+    for _ in 0..6 * std::env::var("GAMESWEEP_FLIPS").map_or(1, |text| text.parse().unwrap()) {
+        lab.copy(&lab.path("killed"), "gamesweep-store");
+        flip(&lab.path("gamesweep-store/index/db"), &mut random);
+        let flipped = fs::read(lab.path("gamesweep-store/index/db")).unwrap();
+        recover(&lab, "status");
+        if shards() != stored {
+            lab.fails("verify", 1, "the index was damaged");
+            let kept = lab.files("gamesweep-store/damaged");
+            assert!(kept.iter().any(|path| fs::read(path).unwrap() == flipped));
+            losses += 1;
+        }
+    }
+    assert!(losses > 0);
+}
+
+/// Root may write anywhere, so it runs a copy of the binary as nobody.
+#[test]
+fn a_store_that_cannot_be_written_to_is_read_verified_and_exported() {
+    let lab = Lab::new();
+    lab.copy(&fixture("store"), "gamesweep-store");
+    let commands = ["status", "results finished", "verify"];
+    let right = commands.map(|command| lab.ok(command));
+    let shell = |script: &str| {
+        let mut shell = Command::new("sh");
+        lab.spawn_command(shell.args(["-c", script])).finish()
+    };
+    assert_eq!(
+        shell(&format!("cp {BINARY} copy && chmod 755 . && chmod -R a+rX,a-w gamesweep-store"))
+            .code,
+        Some(0)
+    );
+    let contents =
+        || Vec::from_iter(lab.files("gamesweep-store").iter().map(|it| fs::read(it).unwrap()));
+    let before = contents();
+    let read = |arguments: &str| {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("./copy {arguments}")]);
+        if rustix::process::geteuid().is_root() {
+            command.uid(65534);
+        }
+        let outcome = lab.spawn_command(&mut command).finish();
+        assert_eq!(outcome.code, Some(0), "{arguments}: {}", outcome.stderr);
+        outcome
+    };
+    assert_eq!(commands.map(|command| read(command).stdout), right);
+    assert!(read("export - > /dev/null").stderr.contains("Exported 2 sweeps"));
+    read("verify --recompute 0.1");
+    assert!(contents() == before);
+    shell("chmod -R u+w gamesweep-store");
 }

@@ -21,22 +21,21 @@ struct Answer {
     body: String,
 }
 
-/// The address of a dashboard.
-struct Site(String);
+/// The address of a dashboard, and the token to send.
+struct Site(String, String);
 
 impl Site {
     fn of(coordinator: &Process) -> Self {
         coordinator.wait_for("The dashboard is at");
-        Self(
-            coordinator.stderr().split_once("http://").unwrap().1.split('/').next().unwrap().into(),
-        )
+        let log = coordinator.stderr();
+        let link = log.split_once("http://").unwrap().1.lines().next().unwrap();
+        let (address, token) = link.split_once("/?token=").unwrap();
+        Self(address.into(), token.into())
     }
 
     /// HTTP/1.0, so that the answer comes in one piece.
     fn send(&self, request: &str, field: &str) -> Answer {
-        let host = format!("Host: {}", self.0);
-        let fields =
-            if field.starts_with("Host") { field.into() } else { format!("{host}\r\n{field}") };
+        let fields = format!("Host: {}\r\n{field}", self.0);
         let (mut stream, mut text) = (TcpStream::connect(&self.0).unwrap(), String::new());
         let request = format!("{request} HTTP/1.0\r\n{}\r\n\r\n", fields.trim_end());
         stream.write_all(request.as_bytes()).unwrap();
@@ -46,7 +45,7 @@ impl Site {
     }
 
     fn get(&self, path: &str) -> Answer {
-        self.send(&format!("GET {path}"), "")
+        self.send(&format!("GET {path}"), &format!("Authorization: Bearer {}", self.1))
     }
 
     /// The status is kept for a moment, so it may lag behind a command.
@@ -86,7 +85,6 @@ fn downloads_are_what_the_commands_print() {
         let answer = site.get(path);
         assert!(answer.code == 404 && answer.body.contains(cause), "{path}: {}", answer.body);
     }
-    assert!(!lab.path(TOKEN_FILE).exists());
 }
 
 #[test]
@@ -133,19 +131,19 @@ fn metrics_follow_sweeps_workers_and_warnings() {
 #[test]
 fn the_token_guards_every_page_and_outlasts_a_restart() {
     let lab = Lab::new();
-    let arguments = "--dashboard 0 --require-token --log debug";
+    let arguments = "--dashboard 0 --log debug";
     let coordinator = lab.serve(arguments);
     let site = Site::of(&coordinator);
     let token = fs::read_to_string(lab.path(TOKEN_FILE)).unwrap().trim().to_owned();
     assert_eq!(fs::metadata(lab.path(TOKEN_FILE)).unwrap().permissions().mode() & 0o777, 0o600);
     for path in ["/", "/status.json", "/metrics", "/page.js", "/sweeps/a/steps.csv", "/nothing"] {
         for query in ["", "?token=", &format!("?token={}", &token[1..])] {
-            let answer = site.get(&format!("{path}{query}"));
+            let answer = site.send(&format!("GET {path}{query}"), "");
             assert!(answer.code == 401 && answer.body.contains("dashboard-token"), "{path}{query}");
         }
     }
     assert_eq!(site.send("GET /metrics", "Authorization: Bearer other").code, 401);
-    let welcome = site.get(&format!("/?token={token}"));
+    let welcome = site.send(&format!("GET /?token={}", site.1), "");
     let cookie = welcome.head.split_once("set-cookie: ").unwrap().1.split(';').next().unwrap();
 
     drop(coordinator);
@@ -154,7 +152,7 @@ fn the_token_guards_every_page_and_outlasts_a_restart() {
     for field in [format!("Authorization: Bearer {token}"), format!("Cookie: a=b; {cookie}")] {
         assert_eq!(site.send("GET /metrics", &field).code, 200);
     }
-    assert!(!lab.all_logs().contains(&token));
+    assert_eq!(lab.all_logs().matches(&token).count(), 2, "it is only in the links");
 
     drop(coordinator);
     fs::write(lab.path(TOKEN_FILE), "\n").unwrap();
@@ -162,14 +160,12 @@ fn the_token_guards_every_page_and_outlasts_a_restart() {
 }
 
 #[test]
-fn with_no_token_it_only_reads_and_only_for_this_machine() {
+fn it_only_reads_and_not_for_another_site() {
     let lab = Lab::new();
-    let coordinator = lab.serve("--dashboard 127.0.0.1:0");
+    let coordinator = lab.serve("--dashboard 127.0.0.1:0 --require-token");
     let site = Site::of(&coordinator);
     assert!(site.get("/").head.contains("content-security-policy: default-src 'none'"));
     for (request, field, code) in [
-        ("GET /status.json", "Host: localhost:9999", 200),
-        ("GET /status.json", "Host: example.org", 403),
         ("GET /status.json", "Sec-Fetch-Site: cross-site", 403),
         ("POST /status.json", "", 405),
         ("DELETE /sweeps/a/status.json", "", 405),

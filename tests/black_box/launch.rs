@@ -146,3 +146,38 @@ fn a_worker_leaves_when_it_is_idle_or_its_coordinator_is_gone() {
     coordinator.signal(Signal::KILL);
     assert_eq!(busy.finish().code, Some(0));
 }
+
+#[test]
+fn sbatch_inherits_no_allocation_and_the_job_is_cancelled_on_its_own_cluster() {
+    let lab = lab_with_access_files();
+    let script = format!(
+        "printf '#!/bin/sh\\nenv > seen; echo \"42;far\"' > sbatch && chmod +x sbatch && \
+         PATH=.:$PATH SLURM_MEM_PER_NODE=9 {BINARY} launch slurm --dir here --binary /bin/true"
+    );
+    let outcome = lab.spawn_command(Command::new("sh").args(["-c", &script])).finish();
+    assert!(
+        outcome.stdout == "42\n" && outcome.stderr.contains("`scancel -M far 42`"),
+        "{outcome:?}"
+    );
+    assert!(!fs::read_to_string(lab.path("seen")).unwrap().contains("SLURM_MEM"));
+}
+
+/// Its `ssh` runs the command here, and then ends the worker that it has left, as systemd may.
+#[test]
+fn a_worker_that_ends_with_its_login_is_a_failure() {
+    let lab = Lab::new();
+    let _coordinator = lab.serve("");
+    let ssh = r#"#!/bin/bash
+exec 3<&0
+setsid bash -c 'sh -c "$0" <&3 | while IFS= read -r line; do
+    case $line in *"done started"*)
+        kill -KILL $(grep -o "process.:[0-9]*" here/hosts/*/launched.json | cut -d: -f2);;
+    esac
+    echo "$line"
+done' "${@: -1}"
+"#;
+    fs::write(lab.path("script"), ssh).unwrap();
+    let script = format!("install script ssh && PATH=.:$PATH {BINARY} launch ssh lab1 --dir here");
+    let outcome = lab.spawn_command(Command::new("sh").args(["-c", &script])).finish();
+    assert!(outcome.code == Some(1) && outcome.stdout.contains("KillUserProcesses"), "{outcome:?}");
+}

@@ -102,6 +102,7 @@ fn sections_are_the_same_from_any_workers_and_stay_with_what_rests_on_them() {
     std::fs::write(&block, "damaged").unwrap();
     assert_eq!(one.ok(&format!("{sweep} 54")), first);
     assert!(is_block(&block));
+    one.fails("verify", 1, "is damaged");
 
     one.ok("run staircase 0.137 --positions 4 --tests 1 --to 53 --label second");
     one.ok("remove first");

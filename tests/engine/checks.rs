@@ -10,7 +10,7 @@ use gamesweep_shared::census::{
 use serde_json::{Value, json};
 
 use crate::cluster::Cluster;
-use crate::toy::{self, HONEST, LIAR, Toy};
+use crate::toy::{self, HONEST, LIAR, STUCK, Toy};
 
 /// The staircase's own solvers, but for one outcome in each layer, which it gets wrong.
 struct Slip;
@@ -222,4 +222,76 @@ async fn whoever_confirmed_a_wrong_result_is_quarantined_too() {
     cluster.client.verify(VerifyRequest { sweep: id.clone(), recompute: 1.0 }).await.unwrap();
     assert_eq!(cluster.quarantined().await, ["x@x", "y@y"]);
     assert!(cluster.is_right(&id, &toy).await);
+}
+
+#[tokio::test]
+async fn every_worker_is_sampled_and_the_share_is_a_floor() {
+    let (mut cluster, toy) =
+        (Cluster::with_toys().await, Toy { units: 1500, microseconds: 2000, ..Toy::default() });
+    let _workers = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    let id = cluster.submit_toy(&toy, 0.3).await;
+    let sweep = cluster.until_state(&id, SweepState::Finished).await;
+    assert!((0.3..0.7).contains(&sweep.checked) && sweep.contributors.len() == 2, "{sweep:?}");
+    assert!(sweep.contributors.iter().all(|it| it.confirmed_shards > 0), "{sweep:?}");
+}
+
+#[tokio::test]
+async fn a_check_that_costs_too_much_is_given_up() {
+    let (mut cluster, toy) =
+        (Cluster::with_toys().await, Toy { units: 20, microseconds: 20_000, ..Toy::default() });
+    let honest = cluster.worker::<HONEST>("a").await;
+    let id = cluster.submit_toy(&toy, 0.0).await;
+    cluster.until_state(&id, SweepState::Finished).await;
+    honest.leave().await;
+    // It never finishes a shard of the list, which holds the most work.
+    let _stuck = cluster.worker::<STUCK>("b").await;
+    cluster.submit_toy(&toy, 0.99).await;
+    let sweep = cluster.until_state(&id, SweepState::Finished).await;
+    assert!(
+        sweep.checked < 0.99 && sweep.contributors[0].least_checked_stage == "the list",
+        "{sweep:?}"
+    );
+}
+
+#[tokio::test]
+async fn a_dispute_over_a_sample_outlasts_a_restart_and_any_cost() {
+    let toy = Toy { units: 40, microseconds: 5000, ..Toy::default() };
+    let (mut cluster, id) = deceived(&toy).await;
+    let honest = cluster.worker::<HONEST>("a").await;
+    cluster.submit_toy(&toy, 0.9).await;
+    assert!(cluster.until_state(&id, SweepState::Failed).await.problems[0].contains("no majority"));
+    honest.leave().await;
+
+    let mut cluster = cluster.restart().await;
+    assert!(cluster.until_state(&id, SweepState::Failed).await.problems[0].contains("no majority"));
+    cluster.submit_toy(&toy, 0.0).await;
+    let _third = cluster.worker::<HONEST>("b").await;
+    assert!(cluster.is_right(&id, &toy).await);
+    assert_eq!(cluster.quarantined().await, ["liar@liar"]);
+}
+
+#[tokio::test]
+async fn the_author_of_a_wrong_hint_is_quarantined_and_not_its_reader() {
+    let mut cluster = Cluster::with_toys().await;
+    let (first, second) = (
+        Toy { units: 50, hinted: true, ..Toy::default() },
+        Toy { units: 60, hinted: true, ..Toy::default() },
+    );
+    let honest = cluster.worker::<HONEST>("a").await;
+    let ids = [cluster.submit_toy(&first, 0.0).await, cluster.submit_toy(&second, 0.0).await];
+    assert!(cluster.is_right(&ids[0], &first).await && cluster.is_right(&ids[1], &second).await);
+    honest.leave().await;
+    let mut cluster = without_sums(cluster).await;
+    let pause = SteerRequest { sweep: ids[1].clone(), steering: Steering::Pause.into() };
+    cluster.client.steer(pause).await.unwrap();
+    let liar = cluster.worker::<LIAR>("liar").await;
+    cluster.until_state(&ids[0], SweepState::Finished).await;
+    liar.leave().await;
+
+    let _honest = [cluster.worker::<HONEST>("a").await, cluster.worker::<HONEST>("b").await];
+    cluster.submit_toy(&second, 0.5).await;
+    assert!(cluster.is_right(&ids[1], &second).await);
+    let mut quarantined = cluster.quarantined().await;
+    quarantined.retain(|name| !name.starts_with("hints read by "));
+    assert_eq!(quarantined, ["liar@liar"]);
 }

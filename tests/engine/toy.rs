@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use gamesweep_shared::census::{
-    BadParameters, Catalog, Census, Concatenated, Context, Folded, Kind, Malformed, Outputs, Plan,
-    ReadError, RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
+    BadParameters, Catalog, Census, Claim, Concatenated, Context, Folded, Kind, Malformed, Outputs,
+    Plan, ReadError, RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -98,6 +98,12 @@ impl<const CHARACTER: u8> StageKind for Sum<CHARACTER> {
     const NAME: &'static str = "toy-sum";
     const VERSION: u32 = 1;
     type Parameters = Toy;
+
+    /// The zero in a hint is the first residue.
+    fn claim(_: &Toy, hint: &[u8], _: u64) -> Option<Claim> {
+        let stage = Stage::new::<List<HONEST>>(&Toy::default(), "the zero".into(), 1);
+        Some(Claim { stage, output: hint.into(), microseconds: 1 })
+    }
 }
 
 impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {

@@ -34,7 +34,7 @@ impl Project {
         compose
     }
 
-    /// Their short ids, which are also their host names.
+    /// Their short ids.
     fn containers(&self, service: &str) -> Vec<String> {
         let ids = output(&mut self.compose(&format!("ps --quiet {service}")));
         ids.lines().map(|id| id[..12].to_owned()).collect()
@@ -102,7 +102,9 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
     });
     client.wait_for_workers(4);
     assert_is_confined(coordinator, &workers, &project);
+    let name = client.status("workers")[0]["worker"].as_str().unwrap().to_owned();
     for worker in client.status("workers") {
+        assert!(name.starts_with("container@") && worker["worker"] == name, "{worker}");
         let is_within_cgroup =
             (300 << 20..=400 << 20).contains(&worker["memory"].as_u64().unwrap());
         assert!(is_within_cgroup && worker["threads"] == 1, "{worker}");
@@ -110,21 +112,21 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
 
     let (killed, cut_off, network) =
         (&workers[0], &workers[1], format!("{}_default", project.name));
-    client.wait_until_busy(killed);
+    client.wait_until_all_are_busy(4);
     docker(&format!("kill {killed}"));
-    client.wait_until_busy(cut_off);
+    client.wait_until_all_are_busy(3);
     docker(&format!("network disconnect {network} {cut_off}"));
     client.ok(&format!("pause {}", client.label()));
     client.wait_for_workers(2);
     docker(&format!("network connect {network} {cut_off}"));
     client.wait_for_workers(3);
     client.ok(&format!("resume {}", client.label()));
-    client.wait_until_busy(cut_off);
+    client.wait_until_all_are_busy(3);
 
     // With no grace, so it is killed.
     docker(&format!("restart -t 0 {coordinator}"));
     eventually("it is healthy", || inspect(coordinator)["State"]["Health"]["Status"] == "healthy");
-    client.wait_until_busy(&workers[2]);
+    client.wait_until_all_are_busy(3);
     client.assert_it_finishes_right();
     client.wait_for_workers(3);
     assert!(workers[1..].iter().all(|worker| inspect(worker)["RestartCount"] == 0));
@@ -136,4 +138,8 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
     let status = format!("exec -T coordinator gamesweep status {label}");
     let status = output(&mut project.compose(&status));
     assert!(status.contains("finished"), "{status}");
+
+    // A new container is the same worker, so it could not escape a quarantine.
+    let workers = "exec -T coordinator gamesweep status --table workers";
+    eventually("it has joined", || output(&mut project.compose(workers)).contains(&name));
 }

@@ -18,6 +18,17 @@ for size in 8k 24k 64k 200k 600k; do
     sweep "$size/store" | cmp - calm.csv || exit 14
     "$GAMESWEEP" verify --store "$size/store" || exit 15
 done
+
+mkdir disk && mount -t tmpfs -o size=20m tmpfs disk && cp -R calm disk/store || exit 20
+id=$("$GAMESWEEP" submit staircase dawson --to 36 --positions 4 --store calm)
+rescue() {
+    "$GAMESWEEP" results "$id" --format csv --store disk/store | cmp - calm.csv &&
+        "$GAMESWEEP" status --store disk/store && "$GAMESWEEP" verify --store disk/store &&
+        "$GAMESWEEP" export rescued --store disk/store
+}
+cat /dev/zero > disk/filler
+TMPDIR=disk rescue || exit 21
+mount -o remount,ro disk && rescue || exit 22
 "#;
 
 #[test]

@@ -10,6 +10,7 @@ const CLIENT: &str = "
 Host lab3
     User bob
     ProxyJump lab1
+    RemoteCommand tmux
 Host stranger
     HostName 10.77.0.101
     User root

@@ -60,6 +60,15 @@ impl<F: Fn(&str) -> Outcome> Client<F> {
         self.ok(&format!("submit semigroups --genus {genus} --label counts{genus}"));
     }
 
+    /// Until there are so many workers, and each has delivered a shard and is in another.
+    pub fn wait_until_all_are_busy(&self, count: usize) {
+        eventually(&format!("{count} workers are in a shard"), || {
+            self.keep_sweeping();
+            let is_busy = |it: &&Value| it["finished_shards"] != 0 && it["running_shards"] != 0;
+            self.status("workers").iter().filter(is_busy).count() == count
+        });
+    }
+
     /// Until a worker of that name has delivered a shard since it joined, and is in another.
     pub fn wait_until_busy(&self, name: &str) {
         eventually(&format!("{name} is in a shard"), || {

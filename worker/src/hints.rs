@@ -43,13 +43,14 @@ impl RemoteHints {
 }
 
 impl Hints for RemoteHints {
-    fn give(&self, hint: Vec<u8>) {
-        self.ask(Request::Give(hint));
+    fn give(&self, data: Vec<u8>) {
+        let digest = blake3::hash(&data).as_bytes().into();
+        self.ask(Request::Give(Hint { place: 0, data, digest }));
     }
 
     fn take(&self, cursor: &mut u64) -> Option<Vec<u8>> {
         let hint = self.ask(Request::TakeAfter(*cursor)).filter(|hint| hint.place > *cursor)?;
         *cursor = hint.place;
-        Some(hint.data)
+        (blake3::hash(&hint.data) == hint.digest[..]).then_some(hint.data)
     }
 }

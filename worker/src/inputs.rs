@@ -79,6 +79,21 @@ impl Inputs {
     }
 }
 
+/// Hashes the cached inputs again, since a check must not repeat a mistake by reading the same
+/// wrong bytes. Says whether any was dropped.
+pub async fn drop_altered(worker: &Worker, inputs: &[Input]) -> bool {
+    let cached =
+        inputs.iter().filter_map(|it| Some((it.digest.clone(), worker.inputs.cached(it)?)));
+    let mut altered = Vec::from_iter(cached);
+    let hash = move || {
+        altered.retain(|(digest, held)| blake3::hash(&held.blob) != digest[..]);
+        altered
+    };
+    let altered = tokio::task::spawn_blocking(hash).await.unwrap_or_default();
+    altered.iter().for_each(|(digest, _)| _ = lock(&worker.inputs.blobs).remove(digest));
+    !altered.is_empty()
+}
+
 pub async fn gather(
     worker: &Worker,
     inputs: &[Input],

@@ -17,6 +17,7 @@ use std::time::Duration;
 use gamesweep_proto::access::Access;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::census::Catalog;
+pub use runner::STACK_BYTES;
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -13,7 +13,7 @@ use crate::inputs::Held;
 use crate::lock;
 
 /// Solvers recurse. Only the pages that they touch are ever allocated.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 pub struct Runner {
     pool: rayon::ThreadPool,
@@ -41,6 +41,7 @@ impl Runner {
             .num_threads(threads as usize)
             .stack_size(STACK_BYTES)
             .thread_name(|index| format!("solver-{index}"))
+            .start_handler(|_| gamesweep_shared::rest::allow_on_this_thread())
             .build()?;
         Ok(Self { pool, caches: Mutex::default() })
     }

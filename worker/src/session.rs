@@ -94,8 +94,8 @@ async fn attend(
         let order = tokio::select! {
             order = orders.message() => order?,
             now = heartbeats.tick() => {
-                let leases = worker.shards.progress();
-                worker.link.report(report::Report::Heartbeat(Heartbeat { leases }));
+                let heartbeat = Heartbeat { leases: worker.shards.progress(), peak_memory: peak_memory() };
+                worker.link.report(report::Report::Heartbeat(heartbeat));
                 drop_idle_caches(worker, now.into_std());
                 continue;
             }
@@ -115,6 +115,13 @@ async fn attend(
             None => {}
         }
     }
+}
+
+fn peak_memory() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kibibytes =
+        |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok();
+    status.lines().find_map(kibibytes).map_or(0, |kibibytes: u64| kibibytes << 10)
 }
 
 fn drop_idle_caches(worker: &Worker, now: Instant) {

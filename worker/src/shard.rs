@@ -8,7 +8,7 @@ use gamesweep_proto::internal::delivery::Part;
 use gamesweep_proto::internal::release::Cause;
 use gamesweep_proto::internal::report::Report;
 use gamesweep_proto::internal::{Delivery, Grant, Head, Progress, Release, Tail, Ticket};
-use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT};
+use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT, THREAD_LIMIT};
 use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::census::{Hints, NoHints, ShardError, StageKey};
 use tokio::sync::{Notify, RwLock, Semaphore};
@@ -47,7 +47,9 @@ impl Brake {
 }
 
 struct Lease {
+    /// Without its key.
     ticket: Ticket,
+    granted: Instant,
     brake: Brake,
     task: AbortHandle,
 }
@@ -83,8 +85,12 @@ impl Shards {
         }
     }
 
+    /// The latest, as many as fit a hello. Any others are computed, and need no lease to be delivered.
     pub fn tickets(&self) -> Vec<Ticket> {
-        lock(&self.leases).held.values().map(|lease| lease.ticket.clone()).collect()
+        let leases = lock(&self.leases);
+        let mut held = Vec::from_iter(leases.held.values());
+        held.sort_by_key(|lease| std::cmp::Reverse(lease.granted));
+        held.iter().take(THREAD_LIMIT as usize).map(|lease| lease.ticket.clone()).collect()
     }
 
     pub fn progress(&self) -> Vec<Progress> {
@@ -152,7 +158,12 @@ pub fn start(worker: &Arc<Worker>, mut grant: Grant) {
             worker.shards.ended.notify_one();
         }
     });
-    leases.held.insert(ticket.lease, Lease { ticket, brake, task: task.abort_handle() });
+    let (ticket, granted) = (without_key(&ticket), Instant::now());
+    leases.held.insert(ticket.lease, Lease { ticket, granted, brake, task: task.abort_handle() });
+}
+
+fn without_key(ticket: &Ticket) -> Ticket {
+    Ticket { key: String::new(), ..ticket.clone() }
 }
 
 fn release(worker: &Worker, ticket: &Ticket, error: ShardError) {
@@ -203,6 +214,10 @@ async fn compute(
 ) -> Result<Computed, ShardError> {
     let kind = worker.catalog.kind(&StageKey::from_text(&ticket.key))?;
     let budget = brake.budget.clone();
+    if ticket.cold && inputs::drop_altered(worker, &grant.inputs).await {
+        warn!("an input has changed in this worker's memory; it is fetched again");
+        worker.runner.forget();
+    }
     let inputs = brake.unless_pulled(inputs::gather(worker, &grant.inputs, &budget)).await??;
     worker.link.report(Report::Started(ticket.lease));
     let Ticket { key, start, end, cold, .. } = ticket;
@@ -212,7 +227,7 @@ async fn compute(
         Some(_) if !cold => Box::new(RemoteHints {
             link: worker.link.clone(),
             runtime: tokio::runtime::Handle::current(),
-            ticket: ticket.clone(),
+            ticket: without_key(ticket),
             budget: budget.clone(),
         }),
         _ => Box::new(NoHints),

@@ -7,10 +7,6 @@ use serde_json::{Value, json};
 use crate::failure::Failure;
 use crate::list_file;
 
-fn texts<T: ToString>(ranges: Vec<Vec<T>>) -> Vec<String> {
-    ranges.iter().flatten().map(T::to_string).collect()
-}
-
 /// Count the states of sums of Cram boards, under each licence to substitute
 ///
 /// Tables: sums, growth.
@@ -36,9 +32,9 @@ impl Sums {
     pub fn parameters(&self) -> Result<Value, Failure> {
         let (typed, file) = (&self.sums, self.from.as_deref());
         Ok(match &self.components {
-            None => json!({"sums": texts(list_file::gather(typed, file, Sum::range)?)}),
+            None => json!({"sums": list_file::gather_boards(typed, file, Sum::range)?}),
             Some(components) => {
-                let boards = texts(list_file::gather(typed, file, Board::range)?);
+                let boards = list_file::gather_boards(typed, file, Board::range)?;
                 json!({"boards": boards, "components": components})
             }
         })
@@ -68,7 +64,7 @@ pub struct Boards {
 
 impl Boards {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let boards = list_file::gather(&self.boards, self.from.as_deref(), Board::range)?;
-        Ok(json!({"boards": texts(boards), "misere": self.misere}))
+        let boards = list_file::gather_boards(&self.boards, self.from.as_deref(), Board::range)?;
+        Ok(json!({"boards": boards, "misere": self.misere}))
     }
 }

@@ -27,7 +27,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let ranges = list_file::gather(&self.boards, self.from.as_deref(), Board::range)?;
-        Ok(json!({"boards": ranges.iter().flatten().map(Board::to_string).collect::<Vec<_>>()}))
+        let boards = list_file::gather_boards(&self.boards, self.from.as_deref(), Board::range)?;
+        Ok(json!({"boards": boards}))
     }
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::list_file;
+use crate::list_header::Spelling;
 
 /// Count how much of the reduction to canonical form is done by deleting alone
 ///
@@ -57,7 +58,8 @@ impl Arguments {
                 // Within brackets, `1 -1` stays the one value that its line made it.
                 Ok(format!("({text})"))
             };
-            pool = Some(list_file::read(file, check)?.join(","));
+            pool =
+                Some(list_file::read(file, Spelling::Names(&["tiny", "miny"]), check)?.join(","));
         }
         Ok(json!({
             "pool": pool, "game": from_game.first(), "board": from_game.get(1),

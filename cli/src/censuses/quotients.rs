@@ -38,7 +38,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
         let Self { games, from, digits, to, effort } = self;
-        let games = list_file::gather(games, from.as_deref(), str::parse::<Game>)?;
+        let games = list_file::gather(games, from.as_deref(), super::GAMES, str::parse::<Game>)?;
         let games: Vec<_> = games.iter().map(Game::to_string).collect();
         Ok(json!({"games": games, "digits": digits, "to": to, "effort": effort}))
     }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::failure::Failure;
 use crate::list_file;
+use crate::list_header::Spelling;
 
 /// Test when a sum may be solved one component at a time
 ///
@@ -34,7 +35,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
         let Self { rulesets, from, heaps, to } = self;
-        let rulesets = list_file::gather(rulesets, from.as_deref(), str::parse::<Ruleset>)?;
+        let known = Vec::from_iter(Ruleset::all().map(|ruleset| ruleset.to_string()));
+        let first_words = Vec::from_iter(known.iter().filter_map(|name| name.split('-').next()));
+        let spelling = Spelling::Names(&first_words);
+        let rulesets =
+            list_file::gather(rulesets, from.as_deref(), spelling, str::parse::<Ruleset>)?;
         let names: Vec<_> = rulesets.iter().map(Ruleset::to_string).collect();
         Ok(json!({"rulesets": names, "heaps": heaps, "to": to}))
     }

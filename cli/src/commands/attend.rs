@@ -5,7 +5,7 @@ use std::time::Duration;
 use gamesweep_proto::v1::{StatusRequest, Sweep, SweepState};
 use tonic::Code;
 
-use super::results;
+use super::{checked, results};
 use crate::failure::{Exit, Failure};
 use crate::local_workers::{LocalWorkerArguments, LocalWorkers};
 use crate::logging::Logging;
@@ -45,9 +45,17 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
     for _ in 0..=REPAIRS {
         if sweep.state() != SweepState::Finished {
             let mut workers = LocalWorkers::start(line.own.as_ref(), &how.workers, how.logging);
+            let given_up = async {
+                let failure = workers.all_gone().await;
+                if how.others_may_join {
+                    say!("gamesweep: {}. The sweep waits for others to join.", failure.message);
+                    std::future::pending::<()>().await;
+                }
+                failure
+            };
             let ended = tokio::select! {
                 ended = follow(line, &sweep.id) => ended,
-                failure = workers.all_gone(), if !how.others_may_join => Err(failure),
+                failure = given_up => Err(failure),
             };
             workers.stop().await;
             sweep = ended?;
@@ -56,6 +64,7 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
         let (held, citation) = results::read_sound(line, &sweep.id, &how.output).await?;
         if citation.finished || sweep.state() != SweepState::Finished {
             let printed = held.release().map_err(Failure::printing);
+            citation.sweep.iter().for_each(checked::tell);
             // The limit may be that of a table which only an earlier command asked for.
             let is_whole = citation.finished && sweep.state() == SweepState::Limit;
             return drawn.and(if is_whole { Ok(()) } else { verdict(&sweep) }).and(printed);
@@ -67,14 +76,14 @@ async fn attend_one(line: &mut Line, mut sweep: Sweep, how: &Attendance) -> Resu
     Err(Failure::failed("stages are damaged as fast as they are computed again; check the disk"))
 }
 
-fn verdict(sweep: &Sweep) -> Result<(), Failure> {
+pub fn verdict(sweep: &Sweep) -> Result<(), Failure> {
     let (exit, ending) = match sweep.state() {
         SweepState::Finished => return Ok(()),
         SweepState::Limit => (Exit::Limit, "stopped at a limit"),
         SweepState::Cancelled => (Exit::Failed, "was cancelled"),
         _ => (Exit::Failed, "failed"),
     };
-    let summary = format!("sweep {} {ending}; what was finished is printed, and kept", sweep.id);
+    let summary = format!("sweep {} {ending}; what was finished is kept", sweep.id);
     Err(Failure::new(exit, [&sweep.problems[..], &[summary]].concat().join("\n")))
 }
 

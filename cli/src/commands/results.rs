@@ -14,13 +14,14 @@ use crate::{say, table_reader};
 pub async fn results(Results { sweep, target, output, plot }: Results) -> Result<(), Failure> {
     plot.check()?;
     output.check()?;
-    let session = Session::brief(&target).await?;
+    let session = Session::to_read(&target).await?;
     let read = async |line: &mut Line| {
         let drawn = plot.draw(line, &sweep).await;
         Ok((drawn, read_sound(line, &sweep, &output).await?))
     };
     let (drawn, (held, citation)) = session.with(read).await?;
     drawn.and(held.release().map_err(Failure::printing))?;
+    citation.sweep.iter().for_each(super::checked::tell);
     if !citation.finished {
         let command = target.resume_command(&citation.sweep.unwrap_or_default().id);
         let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();

@@ -1,25 +1,47 @@
 //! `serve`.
 
+use std::time::{Duration, SystemTime};
+
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::{Coordinator, Purpose, Settings};
 use gamesweep_proto::access::Role;
+use gamesweep_proto::v1::SweepState;
 use gamesweep_shared::census::catalog;
 
 use crate::arguments::Serve;
 use crate::dashboard::{Dashboard, DashboardArguments};
 use crate::failure::Failure;
+use crate::on_end::as_failed;
 use crate::signals::Signal;
 use crate::{say, session};
+
+const REDIAL: Duration = Duration::from_secs(1);
 
 pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Result<(), Failure> {
     let mut settings = session::settings(&arguments.store.store, Purpose::Serve, IfMissing::Create);
     arguments.network.apply(&mut settings);
     settings.listen.get_or_insert_default();
+    let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
     let (mut coordinator, _dashboard) = start(settings, arguments.dashboard).await?;
-    let signal = tokio::select! {
-        fault = coordinator.fault() => return Err(fault.into()),
-        signal = signal => signal,
+    let (on_end, store, mut sweeps) = (arguments.on_end, &arguments.store.store, Vec::new());
+    let reader = coordinator.access(Role::Reader);
+    let follow = async {
+        loop {
+            let _ = on_end.follow(reader.clone(), store, since, &mut sweeps).await;
+            tokio::time::sleep(REDIAL).await;
+        }
     };
+    let ended = tokio::select! {
+        fault = coordinator.fault() => Err(Failure::from(fault)),
+        signal = signal => Ok(signal),
+        never = follow => never,
+    };
+    if let Err(fault) = &ended {
+        for sweep in sweeps.into_iter().filter(|sweep| sweep.state() == SweepState::Running) {
+            on_end.run(&as_failed(sweep, &fault.message), store).await;
+        }
+    }
+    let signal = ended?;
     coordinator.stop().await?;
     signal.as_end_of_service()
 }

@@ -10,18 +10,20 @@ use gamesweep_proto::v1::{
 };
 use gamesweep_shared::census::catalog;
 
-use super::attend::{Attendance, attend};
+use super::attend::{Attendance, attend, has_ended};
 use super::{forecast, serve};
 use crate::arguments::{Question, Resume, Run, Submit, Target};
 use crate::failure::Failure;
 use crate::local_workers::LocalWorkerArguments;
 use crate::logging::Logging;
-use crate::output::OutputArguments;
+use crate::on_end::as_failed;
+use crate::output::{Format, OutputArguments, SmallTable, state_name};
 use crate::say;
 use crate::session::{self, Line, Session};
 
 pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
-    let Run { question, store, output, plot, workers, network, dashboard, dry_run } = arguments;
+    let Run { question, store, output, plot, workers, network, dashboard, on_end, dry_run } =
+        arguments;
     plot.check()?;
     if dry_run {
         output.check()?;
@@ -35,17 +37,30 @@ pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
     let mut settings = session::settings(&store.store, Purpose::Run, IfMissing::Create);
     network.apply(&mut settings);
     let others_may_join = settings.listen.is_some();
-    if !others_may_join {
-        workers.require_some()?;
-    }
+    workers.check(others_may_join)?;
     let (coordinator, _dashboard) = serve::start(expecting(&workers, settings), dashboard).await?;
     let session = Session::of(coordinator).await?;
     let attendance = Attendance { output, plot, workers, others_may_join, logging };
+    let mut last_seen = None;
     let work = async |line: &mut Line| {
-        let sweep = hand_over(line, request).await?;
-        attend(line, vec![sweep], &attendance).await
+        let sweep = last_seen.insert(hand_over(line, request).await?).clone();
+        let question = StatusRequest { sweep: sweep.id.clone() };
+        let outcome = attend(line, vec![sweep], &attendance).await;
+        if let Ok(status) = line.client.status(question).await {
+            last_seen = status.into_inner().sweeps.pop();
+        }
+        outcome
     };
-    session.with(work).await
+    let outcome = session.with(work).await;
+    // Only now, so that the command finds the store free.
+    if let Some(sweep) = last_seen {
+        let sweep = match &outcome {
+            Err(failure) if !has_ended(&sweep) => as_failed(sweep, &failure.message),
+            _ => sweep,
+        };
+        on_end.run(&sweep, &store.store).await;
+    }
+    outcome
 }
 
 pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> {
@@ -66,7 +81,12 @@ pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> 
         if line.own.is_some() && sweep.state() != SweepState::Finished {
             say!("No coordinator holds the store: `gamesweep serve` or `resume` will do the work.");
         }
-        writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing)
+        if attendance.output.format == Format::Table {
+            return writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing);
+        }
+        let row = vec![sweep.id.as_str().into(), state_name(sweep.state()).into()];
+        let table = SmallTable::new("submitted", &["sweep", "state"], vec![row]);
+        attendance.output.for_all_tables().print_small(vec![table], true)
     };
     Session::persist(&target, settings, work).await
 }
@@ -79,7 +99,7 @@ pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> 
     }
     let wait = wait || plot.is_wanted();
     output.check()?;
-    workers.require_some()?;
+    workers.check(false)?;
     let settings = expecting(
         &workers,
         session::settings(&target.store.store, Purpose::Run, IfMissing::Refuse),
@@ -138,9 +158,13 @@ fn request(question: Question, output: &OutputArguments) -> Result<SubmitRequest
 }
 
 async fn hand_over(line: &mut Line, request: SubmitRequest) -> Result<Sweep, Failure> {
-    let SubmitReply { sweep, known } = line.client.submit(request).await?.into_inner();
+    let SubmitReply { sweep, known, former_label } =
+        line.client.submit(request).await?.into_inner();
     let sweep = sweep.unwrap_or_default();
     announce(&sweep, known);
+    if let Some(former) = former_label {
+        say!("Its label {former:?} is replaced by {:?}.", sweep.label);
+    }
     Ok(sweep)
 }
 

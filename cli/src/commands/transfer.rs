@@ -1,59 +1,123 @@
 //! `export` and `import`.
 
-use std::fs::{File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use gamesweep_coordinator::Purpose;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::store::archive::MAGIC;
 use gamesweep_proto::CHUNK_BYTES;
-use gamesweep_proto::v1::{Chunk, ExportRequest, ImportReply, StatusRequest, SweepState};
+use gamesweep_proto::v1::{Chunk, ExportRequest, ImportReply, StatusRequest, Sweep, SweepState};
+use tonic::Code;
 
-use crate::arguments::{Export, Import};
+use crate::arguments::{Export, Import, Target};
 use crate::failure::Failure;
 use crate::say;
-use crate::session::{self, Session};
+use crate::session::{self, Line, Session};
 
 /// Up to `length` bytes.
-fn read_some(file: &mut File, length: usize) -> io::Result<Vec<u8>> {
+fn read_some(file: &mut impl Read, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(length as u64).read_to_end(&mut bytes).map(|_| bytes)
 }
 
-pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), Failure> {
-    let name = path.display();
-    let may_replace = || {
-        let start = File::open(&path).and_then(|mut file| read_some(&mut file, MAGIC.len()));
+fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn check_replaceable(path: &Path) -> Result<(), Failure> {
+    let is_export = || {
+        let start = File::open(path).and_then(|mut file| read_some(&mut file, MAGIC.len()));
         start.is_ok_and(|start| start.is_empty() || start == MAGIC)
     };
-    if path.exists() && !(path.is_file() && may_replace()) {
+    if path.exists() && !(path.is_file() && is_export()) {
+        let name = path.display();
         return Err(Failure::bad_input(format!(
             "{name} is there, and is not an export; name another file"
         )));
     }
-    let failed =
-        |error: io::Error| Failure::failed(format!("cannot write {name}: {}", error.kind()));
-    // Written beside its place and renamed, so that a broken export never looks like one.
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut builder = tempfile::Builder::new();
-    let mut file =
-        builder.permissions(Permissions::from_mode(0o666)).tempfile_in(folder).map_err(failed)?;
-    let sweep = sweep.unwrap_or_default();
-    let session = Session::brief(&target).await?;
-    let sweeps = session.with(async |line| {
+    Ok(())
+}
+
+/// Gives the sweeps, and what the store has lost of them, if anything.
+async fn download(
+    target: &Target,
+    sweep: String,
+    mut write: impl FnMut(&[u8]) -> Result<(), Failure>,
+) -> Result<(Vec<Sweep>, Option<String>), Failure> {
+    let work = async |line: &mut Line| {
         let status = line.client.status(StatusRequest { sweep: sweep.clone() }).await?;
         let mut chunks = line.client.export(ExportRequest { sweep }).await?.into_inner();
-        while let Some(chunk) = chunks.message().await? {
-            file.write_all(&chunk.data).map_err(failed)?;
+        loop {
+            match chunks.message().await {
+                Ok(Some(chunk)) => write(&chunk.data)?,
+                Ok(None) => return Ok((status.into_inner().sweeps, None)),
+                Err(loss) if loss.code() == Code::DataLoss => {
+                    return Ok((Vec::new(), Some(loss.message().into())));
+                }
+                Err(status) => return Err(status.into()),
+            }
         }
-        Ok(status.into_inner().sweeps)
-    });
-    let sweeps = sweeps.await?;
+    };
+    Session::to_read(target).await?.with(work).await
+}
+
+async fn export_to_file(
+    path: &Path,
+    target: &Target,
+    sweep: String,
+) -> Result<Vec<Sweep>, Failure> {
+    check_replaceable(path)?;
+    let name = path.display();
+    let failed = |error: io::Error| Failure::failed(format!("cannot write {name}: {error}"));
+    // Written beside its place and renamed, so that a broken export never looks like one.
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let create = |path: &Path| File::create_new(path);
+    let mut file = tempfile::Builder::new().make_in(folder, create).map_err(failed)?;
+    let write = |bytes: &[u8]| file.as_file_mut().write_all(bytes).map_err(failed);
+    let (sweeps, losses) = download(target, sweep, write).await?;
     file.as_file().sync_all().map_err(failed)?;
-    file.persist(&path).map_err(|error| failed(error.error))?;
+    let mut place = path.to_owned();
+    let persisted = match losses {
+        None => file.persist(path),
+        Some(_) => {
+            // An earlier one may hold what the store has lost since.
+            let names =
+                (1..).map(|number| path.with_added_extension(format!("incomplete-{number}")));
+            place = names.into_iter().find(|it| !it.exists()).unwrap_or_default();
+            file.persist_noclobber(&place)
+        }
+    };
+    persisted.map_err(|error| failed(error.error))?;
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
+    let Some(losses) = losses else { return Ok(sweeps) };
+    Err(Failure::failed(format!(
+        "{losses}\nthe export would be incomplete, so {name} is not written; what is sound is in {}",
+        place.display()
+    )))
+}
+
+async fn export_to_output(target: &Target, sweep: String) -> Result<Vec<Sweep>, Failure> {
+    if io::stdout().is_terminal() {
+        return Err(Failure::bad_input("an export is not text; send it to a file or a pipe"));
+    }
+    // A closed pipe is a fault here: the export is cut short.
+    let failed = |error: io::Error| Failure::failed(format!("cannot write the export: {error}"));
+    let (sweeps, losses) =
+        download(target, sweep, |it| io::stdout().write_all(it).map_err(failed)).await?;
+    io::stdout().flush().map_err(failed)?;
+    losses.map_or(Ok(sweeps), |losses| {
+        Err(Failure::failed(format!("{losses}\nthe export is incomplete")))
+    })
+}
+
+pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), Failure> {
+    let sweep = sweep.unwrap_or_default();
+    let (sweeps, name) = match is_standard(&path) {
+        true => (export_to_output(&target, sweep).await?, "standard output".into()),
+        false => (export_to_file(&path, &target, sweep).await?, path.to_string_lossy()),
+    };
     for sweep in sweeps.iter().filter(|sweep| sweep.state() != SweepState::Finished) {
         say!("Sweep {} is not finished: only its finished stages are exported.", sweep.id);
     }
@@ -64,7 +128,10 @@ pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), 
 pub async fn import(Import { file: path, target }: Import) -> Result<(), Failure> {
     let name = path.display();
     let unreadable = |error| Failure::bad_input(format!("cannot read {name}: {error}"));
-    let mut file = File::open(&path).map_err(unreadable)?;
+    let mut file: Box<dyn Read + Send> = match is_standard(&path) {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(&path).map_err(unreadable)?),
+    };
     // Checked here too, so that a wrong file makes no store.
     let start = read_some(&mut file, MAGIC.len()).map_err(unreadable)?;
     if start != MAGIC {
@@ -80,9 +147,11 @@ pub async fn import(Import { file: path, target }: Import) -> Result<(), Failure
     let settings = session::settings(&target.store.store, Purpose::Brief, IfMissing::Create);
     let session = Session::reach(&target, settings).await?;
     let reply = session.with(async |line| Ok(line.client.import(chunks).await?.into_inner())).await;
-    let ImportReply { sweeps, added_stages, known_stages, disagreements } = reply
-        .map_err(|it| Failure::new(it.exit, format!("cannot import {name}: {}", it.message)))?;
+    let ImportReply { sweeps, added_stages, known_stages, disagreements, dropped_labels } =
+        reply
+            .map_err(|it| Failure::new(it.exit, format!("cannot import {name}: {}", it.message)))?;
     say!("Imported {added_stages} stages; the store held {known_stages} already.");
+    dropped_labels.iter().for_each(|line| say!("gamesweep: {line}"));
     sweeps.iter().try_for_each(|id| writeln!(io::stdout(), "{id}")).map_err(Failure::printing)?;
     if disagreements.is_empty() {
         return Ok(());

@@ -6,6 +6,7 @@ use gamesweep_coordinator::Purpose;
 use gamesweep_coordinator::store::{self, IfMissing};
 use gamesweep_proto::v1::{StatusReply, StatusRequest, SweepState, VerifyReply, VerifyRequest};
 
+use super::checked;
 use crate::arguments::Verify;
 use crate::failure::Failure;
 use crate::local_workers::LocalWorkers;
@@ -19,14 +20,15 @@ pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> 
     output.check()?;
     // If one finds a stored result wrong, the other makes the majority.
     workers.workers.get_or_insert(2);
-    workers.require_some()?;
+    workers.check(false)?;
     let recomputes = recompute > 0.0;
-    let purpose = if recomputes { Purpose::Run } else { Purpose::Brief };
+    let purpose = if recomputes { Purpose::Recompute } else { Purpose::Read };
     let settings = session::settings(&target.store.store, purpose, IfMissing::Refuse);
     let request = VerifyRequest { sweep: sweep.unwrap_or_default(), recompute };
     let session = Session::reach(&target, settings).await?;
     let reply = session.with(async |line| {
-        let status = line.client.status(StatusRequest { sweep: request.sweep.clone() }).await?;
+        let question = StatusRequest { sweep: request.sweep.clone() };
+        let status = line.client.status(question.clone()).await?;
         let StatusReply { sweeps, workers: present, .. } = status.into_inner();
         for sweep in sweeps.iter().filter(|sweep| sweep.state() != SweepState::Finished) {
             say!("Sweep {} is not finished: only what it has stored is verified.", sweep.id);
@@ -41,7 +43,11 @@ pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> 
             failure = local.all_gone() => Err(failure),
         };
         local.stop().await;
-        Ok(reply?.into_inner())
+        let reply = reply?.into_inner();
+        for sweep in line.client.status(question).await?.into_inner().sweeps {
+            say!("Sweep {}. {}", sweep.id, checked::share(&sweep));
+        }
+        Ok(reply)
     });
     let VerifyReply { stages, shards, recomputed_shards, problems } = reply.await?;
     let row = [stages, shards, recomputed_shards, problems.len() as u64].map(Into::into).to_vec();

@@ -5,27 +5,28 @@ use std::time::Duration;
 
 use gamesweep_proto::access::Access;
 use gamesweep_shared::census::catalog;
-use gamesweep_worker::Settings;
+use gamesweep_worker::{STACK_BYTES, Settings};
 
 use crate::arguments::Work;
 use crate::failure::Failure;
-use crate::machine;
 use crate::signals::Signal;
+use crate::{machine, niceness, worker_name};
 
 pub async fn work(arguments: Work, signal: impl Future<Output = Signal>) -> Result<(), Failure> {
     let access = match &arguments.access {
         Some(file) => Access::read(file)?,
         None => tether()?,
     };
-    // Only a lower priority can be had, so a worker that is nicer already stays as it is.
+    let threads = arguments.threads.unwrap_or_else(|| machine::usual_threads(1));
     if let Some(niceness) = arguments.nice {
-        let _ = rustix::process::setpriority_process(None, niceness);
+        niceness::give_way(niceness, threads);
     }
+    let memory = arguments.memory.unwrap_or_else(machine::spare_memory);
     let settings = Settings {
-        name: arguments.name.unwrap_or_else(machine::host_name),
-        machine: machine::id(),
-        threads: arguments.threads.unwrap_or_else(machine::cores),
-        memory: arguments.memory.unwrap_or_else(machine::spare_memory),
+        name: arguments.name.unwrap_or_else(worker_name::usual_name),
+        machine: worker_name::machine(),
+        threads,
+        memory: machine::within_own_limits(memory, u64::from(threads) * STACK_BYTES as u64),
         idle_exit: arguments.idle_exit.map(Duration::from_secs),
     };
     let mut ending = Signal::Terminate;

@@ -23,7 +23,6 @@ use address::Address;
 use axum::Router;
 use clap::Args;
 use gamesweep_proto::access::Access;
-use guard::Guard;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -43,14 +42,13 @@ const REST_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub struct DashboardArguments {
-    /// Serve a read-only web page, and /metrics: PORT, HOST or HOST:PORT. Off loopback it asks
-    /// for the token in the store's file dashboard-token
+    /// Serve a read-only web page, and /metrics: PORT, HOST or HOST:PORT. It asks for a token,
+    /// which is in the link that is printed
     #[arg(long, global = true, value_name = "ADDR")]
     #[arg(help_heading = "Dashboard")]
     dashboard: Option<Address>,
-    /// Ask for the token on loopback too, as on a machine that others log in to
-    #[arg(long, global = true)]
-    #[arg(help_heading = "Dashboard")]
+    /// The token is always asked for
+    #[arg(long, global = true, hide = true)]
     require_token: bool,
 }
 
@@ -58,7 +56,6 @@ pub struct DashboardArguments {
 pub struct Port {
     listener: TcpListener,
     host: String,
-    require_token: bool,
 }
 
 /// Serves until it is dropped.
@@ -72,7 +69,7 @@ impl DashboardArguments {
             return if require_token { Err(Failure::bad_input(advice)) } else { Ok(None) };
         };
         match TcpListener::bind((address.host.as_str(), address.port)).await {
-            Ok(listener) => Ok(Some(Port { listener, host: address.host, require_token })),
+            Ok(listener) => Ok(Some(Port { listener, host: address.host })),
             Err(cause) => Err(Failure::failed(format!(
                 "cannot serve the dashboard on {address}: {cause}; choose another with \
                  --dashboard HOST:PORT"
@@ -84,18 +81,13 @@ impl DashboardArguments {
 impl Port {
     /// The coordinator must hold `store` by now.
     pub async fn serve(self, reader: Access, store: &Path) -> Result<Dashboard, Failure> {
-        let Self { listener, host, require_token } = self;
+        let Self { listener, host } = self;
         let bound = listener.local_addr().map_err(Failure::failed)?;
-        let (guard, advice) = if require_token || !bound.ip().to_canonical().is_loopback() {
-            let file = store.join(token::FILE);
-            let advice = format!(" and asks for the token in {}", file.display());
-            (Guard::Token(Token::load(store)?), advice)
-        } else {
-            (Guard::Loopback(host.clone()), String::new())
-        };
-        let router = routes::router(Arc::new(routes::Site::new(reader).await?), guard);
+        let token = Token::load(store)?;
         let host = if bound.ip().is_unspecified() { machine::host_name() } else { host };
-        say!("The dashboard is at http://{}/{advice}", Address { host, port: bound.port() });
+        let link = token.link(&Address { host, port: bound.port() });
+        let router = routes::router(Arc::new(routes::Site::new(reader).await?), token);
+        say!("The dashboard is at {link}");
         Ok(Dashboard(tokio::spawn(accept(listener, router))))
     }
 }

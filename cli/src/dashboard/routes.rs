@@ -17,9 +17,10 @@ use tonic::{Code, Status};
 
 use super::allowance::Allowance;
 use super::download::{Downloads, download};
-use super::guard::{self, Guard};
+use super::guard;
 use super::overview::{self, Lookout};
 use super::previews::{Form, Previews, preview};
+use super::token::Token;
 use super::{aside, metrics};
 use crate::failure::Failure;
 use crate::session::{Client, Line};
@@ -79,7 +80,7 @@ impl Site {
     }
 }
 
-pub fn router(site: Arc<Site>, guard: Guard) -> Router {
+pub fn router(site: Arc<Site>, token: Token) -> Router {
     let file = |router: Router<_>, (path, kind, text): (&str, &'static str, &'static str)| {
         router.route(path, get(move || async move { typed(kind, text) }))
     };
@@ -88,7 +89,7 @@ pub fn router(site: Arc<Site>, guard: Guard) -> Router {
         .route("/metrics", get(metrics))
         .route("/sweeps/{sweep}/{file}", get(file_of_a_sweep))
         .fallback(async || Refusal(Status::not_found("there is no such page")))
-        .layer(from_fn_with_state(Arc::new(guard), guard::admit))
+        .layer(from_fn_with_state(Arc::new(token), guard::admit))
         .with_state(site)
 }
 

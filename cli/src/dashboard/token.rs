@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
-pub const FILE: &str = "dashboard-token";
+const FILE: &str = "dashboard-token";
 const LENGTHS: RangeInclusive<usize> = 16..=256;
 
 /// It has no `Debug`, so it cannot reach a log.
@@ -42,6 +42,10 @@ impl Token {
 
     pub fn is(&self, offered: &str) -> bool {
         self.0.as_bytes().ct_eq(offered.trim().as_bytes()).into()
+    }
+
+    pub fn link(&self, address: &super::Address) -> String {
+        format!("http://{address}/?token={}", self.0)
     }
 
     /// Cookies know no ports, so two dashboards on one host need two names.

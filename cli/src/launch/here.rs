@@ -32,6 +32,9 @@ const LOG: &str = "worker.log";
 /// A link to the binary in use.
 const CURRENT: &str = "gamesweep";
 
+pub const RUNNING: &str = "a worker is already running";
+pub const STARTED: &str = "started a worker";
+
 const GLANCE: Duration = Duration::from_millis(50);
 const DRAIN_PATIENCE: Duration = Duration::from_secs(15);
 const JOIN_PATIENCE: Duration = Duration::from_secs(120);
@@ -94,12 +97,12 @@ pub async fn obey() -> Result<(), Failure> {
     }
     let running = last.clone().filter(Record::is_running);
     let news = match &running {
-        None => "started a worker",
+        None => STARTED,
         Some(old) if old.binary != order.binary => "replaced the worker, which had another binary",
         Some(old) if !is_same(old) => "replaced the worker, which had other settings",
         Some(old) if reaches_coordinator().await => {
             drop(turn);
-            return attend(old, &order, false, "a worker is already running", session).await;
+            return attend(old, &order, false, RUNNING, session).await;
         }
         Some(_) => "replaced the worker, which was cut off",
     };

@@ -26,6 +26,10 @@ if [ "$size" ] && ! is_whole "$binary"; then
 fi
 if [ "$size" ] && ! "./$binary" --version < /dev/null > /dev/null; then
     rm -f "$binary"
+    trap 'rm -f "probe-$$"' EXIT
+    echo '#!/bin/sh' > "probe-$$" && chmod 700 "probe-$$" || exit 1
+    "./probe-$$" 2> /dev/null ||
+        fail "gamesweep: no program may run from $PWD (it is mounted noexec); choose another --dir"
     fail "the binary does not run here; give --binary the static one from a release archive"
 fi
 exec "./$binary" launch here

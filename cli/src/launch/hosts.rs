@@ -1,6 +1,7 @@
 //! Hosts, as pdsh and MPI write them: `lab[01-12,15]`, `me@server`, `node slots=4`, `node:4`.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::net::Ipv6Addr;
 use std::path::Path;
 
@@ -15,6 +16,11 @@ const HOST_LIMIT: usize = 4096;
 const NAME_LIMIT: usize = 512;
 const LINE_LIMIT: usize = 1 << 20;
 const EXAMPLE: &str = "Examples: lab01, me@server, lab[01-12]";
+/// In `host:N`, these and any N past the limit could be a port.
+const USUAL_PORTS: [u32; 2] = [22, 222];
+const BARE_SLOTS_LIMIT: u32 = 256;
+const PORT_ADVICE: &str =
+    "in a host file, write HOST port=N for a port, or HOST slots=N for threads";
 const HEADERS: [&str; 6] = ["host", "hostname", "host name", "machine", "node", "name"];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -22,14 +28,22 @@ pub struct Host {
     /// `HOST` or `USER@HOST`. ssh may pass it to a shell in a `ProxyCommand`, so it has no
     /// character that means anything to a shell, and it cannot pass for an option.
     pub name: String,
+    pub port: Option<u16>,
     pub slots: Option<u32>,
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.name)?;
+        self.port.map_or(Ok(()), |port| write!(formatter, " port={port}"))
+    }
 }
 
 /// The hosts that were typed, and then those of the file, each once.
 pub fn gather(typed: &[String], file: Option<&Path>) -> Result<Vec<Host>, Failure> {
     let mut list = List::default();
     for text in typed {
-        let hosts = typed_hosts(text).and_then(|hosts| list.extend(hosts));
+        let hosts = typed_hosts(text).and_then(|hosts| list.extend(hosts, false));
         hosts.map_err(|cause| Failure::bad_input(format!("{text:?}: {cause}")))?;
     }
     let Some(file) = file else { return Ok(list.hosts) };
@@ -52,7 +66,7 @@ pub fn gather(typed: &[String], file: Option<&Path>) -> Result<Vec<Host>, Failur
         return Err(refuse(format!("it names no host; write one a line. {EXAMPLE}")));
     }
     for (number, line) in lines {
-        let hosts = hosts_of_line(&line).and_then(|hosts| list.extend(hosts));
+        let hosts = list.add_line(&line);
         hosts.map_err(|cause| refuse(format!("line {number}: {line:?}: {cause}")))?;
     }
     Ok(list.hosts)
@@ -61,20 +75,31 @@ pub fn gather(typed: &[String], file: Option<&Path>) -> Result<Vec<Host>, Failur
 #[derive(Default)]
 struct List {
     hosts: Vec<Host>,
-    places: HashMap<String, usize>,
+    /// Each host's place, and the slots that it has been given so far.
+    places: HashMap<String, (usize, u32)>,
 }
 
 impl List {
-    /// The slots of a host that is named again add up, as in MPI.
-    fn extend(&mut self, hosts: Vec<Host>) -> Result<(), String> {
+    /// As in MPI, a line with only a host on it is a slot, if that host has another line.
+    fn add_line(&mut self, line: &str) -> Result<(), String> {
+        let hosts = hosts_of_line(line)?;
+        let is_alone = hosts.len() == 1;
+        self.extend(hosts, is_alone)
+    }
+
+    /// The slots of a host that is named again add up.
+    fn extend(&mut self, hosts: Vec<Host>, is_a_slot: bool) -> Result<(), String> {
         for host in hosts {
-            let place = *self.places.entry(host.name.clone()).or_insert(self.hosts.len());
-            match (self.hosts.get_mut(place), host.slots) {
-                (Some(Host { slots, .. }), Some(more)) => {
-                    *slots = Some((slots.unwrap_or(0) + more).min(THREAD_LIMIT));
+            let (place, total) =
+                self.places.entry(host.to_string()).or_insert((self.hosts.len(), 0));
+            let more = host.slots.unwrap_or(is_a_slot.into());
+            *total = (*total + more).min(THREAD_LIMIT);
+            match self.hosts.get_mut(*place) {
+                Some(known) if host.slots.is_some() || *total > more => {
+                    known.slots = Some(*total).filter(|_| more > 0).or(known.slots)
                 }
-                (Some(_), None) => {}
-                (None, _) => self.hosts.push(host),
+                Some(_) => {}
+                None => self.hosts.push(host),
             }
         }
         if self.hosts.len() > HOST_LIMIT { Err(too_many()) } else { Ok(()) }
@@ -89,27 +114,48 @@ fn too_many() -> String {
 fn typed_hosts(text: &str) -> Result<Vec<Host>, String> {
     let hosts = hosts_of_list(text)?;
     if hosts.iter().any(|host| host.slots.is_some()) {
-        return Err("give a port in ssh's configuration, and threads with --threads".into());
+        return Err(format!(
+            "give threads with --threads, and a port in ssh's configuration; or, {PORT_ADVICE}"
+        ));
     }
     Ok(hosts)
 }
 
 fn hosts_of_line(line: &str) -> Result<Vec<Host>, String> {
     let mut rest = line.split('#').next().unwrap_or_default().trim_end();
-    let (mut slots, mut most) = (None, None);
+    let (mut slots, mut most, mut port) = (None, None, None);
     while let Some((before, value)) = rest.rsplit_once('=') {
         let (hosts, key) = before.trim_end().rsplit_once(char::is_whitespace).unwrap_or_default();
-        let count = match key {
-            "slots" | "cpu" | "count" => &mut slots,
-            "max_slots" | "max-slots" => &mut most,
-            _ => return Err("only slots=N and max_slots=N may follow a host".into()),
-        };
-        *count = Some(parse_slots(value)?);
+        match key.to_lowercase().as_str() {
+            "slots" | "cpu" | "count" => slots = Some(parse_slots(value)?),
+            "max_slots" | "max-slots" => most = Some(parse_slots(value)?),
+            "port" => {
+                let number = value.trim().parse().ok().filter(|&number| number > 0);
+                port =
+                    Some(number.ok_or_else(|| format!("{value:?} is not a port from 1 to 65535"))?);
+            }
+            _ => return Err("only slots=N, max_slots=N and port=N may follow a host".into()),
+        }
         rest = hosts.trim_end();
     }
     let mut hosts = hosts_of_list(rest)?;
-    hosts.iter_mut().for_each(|host| host.slots = slots.or(host.slots).or(most));
+    for host in &mut hosts {
+        if host.slots.is_some() && slots.is_some() {
+            return Err(format!("it gives two counts of slots; {PORT_ADVICE}"));
+        }
+        (host.slots, host.port) = (slots.or(host.slots).or(most), port);
+    }
     Ok(hosts)
+}
+
+/// The N of `host:N`.
+fn parse_bare_slots(text: &str) -> Result<u32, String> {
+    match text.trim().parse() {
+        Ok(number) if number > BARE_SLOTS_LIMIT || USUAL_PORTS.contains(&number) => {
+            Err(format!("{number} could be a port or a count of slots; {PORT_ADVICE}"))
+        }
+        _ => parse_slots(text),
+    }
 }
 
 fn parse_slots(text: &str) -> Result<u32, String> {
@@ -131,12 +177,14 @@ fn hosts_of_list(text: &str) -> Result<Vec<Host>, String> {
         let pattern =
             pattern.strip_prefix("ssh:").filter(|it| !it.starts_with('/')).unwrap_or(pattern);
         let (pattern, slots) = match pattern.split_once(':') {
-            Some((name, count)) if !count.contains([':', '/']) => (name, Some(parse_slots(count)?)),
+            Some((name, count)) if !count.contains([':', '/']) => {
+                (name, Some(parse_bare_slots(count)?))
+            }
             _ => (pattern, None),
         };
         for name in expand(pattern)? {
             check(&name).map_err(|cause| format!("{cause}. {EXAMPLE}"))?;
-            hosts.push(Host { name, slots });
+            hosts.push(Host { name, port: None, slots });
         }
         if hosts.len() > HOST_LIMIT {
             return Err(too_many());
@@ -213,10 +261,10 @@ mod tests {
 
     fn read(lines: &str) -> Result<String, String> {
         let mut list = List::default();
-        lines.lines().try_for_each(|line| list.extend(hosts_of_line(line)?))?;
+        lines.lines().try_for_each(|line| list.add_line(line))?;
         let show = |host: &Host| match host.slots {
-            Some(slots) => format!("{}*{slots}", host.name),
-            None => host.name.clone(),
+            Some(slots) => format!("{host}*{slots}"),
+            None => host.to_string(),
         };
         Ok(list.hosts.iter().map(show).collect::<Vec<_>>().join(" "))
     }
@@ -229,7 +277,9 @@ mod tests {
             ("r[1-2]n[1,3], me@b", "r1n1 r1n3 r2n1 r2n3 me@b"),
             ("ssh:me@ad.example@a#old", "me@ad.example@a"),
             ("a slots=4 max_slots=8\nb\tmax-slots = 2\nc[1-2]:3", "a*4 b*2 c1*3 c2*3"),
-            ("a\na\nb:2\nb:2", "a b*4"),
+            ("a\nc\na\nb:2\nb:2\na", "a*3 c b*4"),
+            ("n[1-2]\nn2\nn[2-3]", "n1 n2 n3"),
+            ("a port=2222 slots=22\na:3 port=23\na", "a port=2222*22 a port=23*3 a"),
             ("192.0.2.[1-2]\nme@2001:db8::1 slots=2", "192.0.2.1 192.0.2.2 me@2001:db8::1*2"),
         ] {
             assert_eq!(read(lines).as_deref(), Ok(hosts));
@@ -255,7 +305,11 @@ mod tests {
             ("a[1-2", "not closed"),
             ("a]", "cannot hold ']'"),
             ("a slots=0", "from 1 to"),
-            ("a port=22", "only slots"),
+            ("a user=me", "only slots"),
+            ("a port=0", "not a port"),
+            ("lab02:2222", "could be a port"),
+            ("lab02:22", "could be a port"),
+            ("lab02:23 slots=2", "two counts"),
             ("a[0-9999999999999999999]", "limit"),
             ("a[1-100]b[1-100]", "limit"),
             ("a[1-4000]\nb[1-4000]", "limit"),

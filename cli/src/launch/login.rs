@@ -25,7 +25,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 const LINE_LIMIT: u64 = 4096;
 const COMPLAINTS_KEPT: usize = 3;
 
-const OPTIONS: [&str; 5] = [
+const OPTIONS: [&str; 6] = [
     // A dozen hosts cannot all prompt at once.
     "BatchMode=yes",
     "ConnectTimeout=20",
@@ -33,6 +33,8 @@ const OPTIONS: [&str; 5] = [
     "ServerAliveCountMax=4",
     // The user's shared connection is used, but none is made that would end with ours.
     "ControlMaster=no",
+    // ssh refuses a command if the user's configuration has one too, such as tmux.
+    "RemoteCommand=none",
 ];
 
 const ADVICE: [(&str, &str); 2] = [
@@ -48,6 +50,7 @@ pub fn command(host: &Host, configuration: Option<&Path>, tunnel: Option<&str>) 
     let mut words: Vec<OsString> = vec!["ssh".into(), "-Tax".into()];
     words.extend(configuration.into_iter().flat_map(|file| ["-F".into(), file.into()]));
     words.extend(OPTIONS.iter().flat_map(|option| ["-o".into(), option.into()]));
+    words.extend(host.port.into_iter().flat_map(|port| ["-p".into(), port.to_string().into()]));
     if let Some(address) = tunnel {
         // The host picks the port, since a tunnel that broke may hold the last one for hours.
         let forward = format!("127.0.0.1:0:{address}");

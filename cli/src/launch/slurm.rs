@@ -14,6 +14,7 @@ use tokio::process::Command;
 
 use super::binary::Binary;
 use super::{Source, USUAL_FOLDER, draft, print, quoted};
+use crate::allocation::SLURM_VARIABLES;
 use crate::failure::Failure;
 use crate::machine::parse_seconds;
 use crate::say;
@@ -85,9 +86,11 @@ pub async fn launch(arguments: SlurmArguments) -> Result<(), Failure> {
         .map_err(|error| {
             Failure::failed(format!("cannot write in {}: {error}", folder.display()))
         })?;
-    let Some(job) = submit(&options, &script).await? else { return Ok(()) };
-    say!("Submitted. The logs go to {}, and `scancel {job}` stops the workers.", folder.display());
-    print(job)
+    let Some(Job { id, cluster }) = submit(&options, &script).await? else { return Ok(()) };
+    let cluster = cluster.iter().flat_map(|cluster| ["-M", cluster]);
+    let cancel = quoted(["scancel"].into_iter().chain(cluster).chain([&id[..]]))?;
+    say!("Submitted. The logs go to {}, and `{cancel}` stops the workers.", folder.display());
+    print(id)
 }
 
 /// The user's come last, and so overrule ours.
@@ -113,12 +116,19 @@ fn place(folder: &Path, path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
     Ok(())
 }
 
-/// Gives the job's id. There is none after an option such as `--test-only`.
-async fn submit(options: &[OsString], script: &str) -> Result<Option<String>, Failure> {
+struct Job {
+    id: String,
+    cluster: Option<String>,
+}
+
+/// There is no job after an option such as `--test-only`.
+async fn submit(options: &[OsString], script: &str) -> Result<Option<Job>, Failure> {
     let cannot_run = |error| {
         Failure::failed(format!("cannot run sbatch: {error}; launch from the cluster's login node"))
     };
     let mut sbatch = Command::new("sbatch");
+    // Launched from inside a job, the workers would take that job's allocation for their own.
+    SLURM_VARIABLES.iter().for_each(|name| _ = sbatch.env_remove(name));
     sbatch.args(options).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut sbatch = sbatch.spawn().map_err(cannot_run)?;
     if let Some(mut input) = sbatch.stdin.take() {
@@ -131,6 +141,10 @@ async fn submit(options: &[OsString], script: &str) -> Result<Option<String>, Fa
     }
     // It prints `ID` or `ID;CLUSTER`, after whatever a site's wrapper has to say.
     let text = String::from_utf8_lossy(&outcome.stdout);
-    let mut ids = text.lines().filter_map(|line| line.split(';').next());
-    Ok(ids.rfind(|id| id.parse::<u64>().is_ok()).map(String::from))
+    let job = |line: &str| {
+        let (id, cluster) =
+            line.split_once(';').map_or((line, None), |(id, it)| (id, Some(it.into())));
+        id.parse::<u64>().is_ok().then(|| Job { id: id.into(), cluster })
+    };
+    Ok(text.lines().rev().find_map(job))
 }

@@ -8,12 +8,11 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use gamesweep_proto::access::Access;
 use gamesweep_proto::dial;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use super::binary::Binary;
-use super::here::{Order, Start};
+use super::here::{Order, RUNNING, STARTED, Start};
 use super::hosts::{self, Host};
 use super::login::{self, DENIED, Login};
 use super::{Source, USUAL_FOLDER, print, quoted};
@@ -26,6 +25,9 @@ const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Labs ban a machine that fails to log in a few times in ten minutes.
 const PAUSE_WHEN_DENIED: Duration = Duration::from_secs(300);
+
+/// The time that a host gets to end what a login has left behind.
+const AFTER_LOGOUT: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 pub struct SshArguments {
@@ -126,10 +128,6 @@ pub async fn launch(arguments: SshArguments) -> Result<(), Failure> {
     if launch.arguments.dry_run {
         return hosts.iter().try_for_each(|host| launch.describe(host));
     }
-    // Each watched host takes a few descriptors, and the usual limit is 1,024.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
-
     let count = hosts.len();
     let mut visits = JoinSet::new();
     for host in hosts {
@@ -180,7 +178,7 @@ impl Launch {
     }
 
     fn describe(&self, host: &Host) -> Result<(), Failure> {
-        let (name, folder) = (&host.name, quoted([&self.arguments.dir])?);
+        let (name, folder) = (host, quoted([&self.arguments.dir])?);
         print(format!("{name}: would log in with {}", quoted(self.command(host))?))?;
         let Some(cargo) = &self.cargo else {
             return print(format!("{name}: would stop the worker in {folder}"));
@@ -195,9 +193,28 @@ impl Launch {
     }
 
     async fn once(&self, host: &Host) -> bool {
-        let visit = self.visit(host, false).await;
+        let mut visit = self.visit(host, false).await;
+        // A worker that soon leaves by itself could not be told from one that was killed.
+        let should_stay =
+            self.cargo.is_some() && self.arguments.idle_exit.is_none_or(|it| it >= 60);
+        if should_stay && visit.as_ref().is_ok_and(|it| it.login.is_none() && it.news != RUNNING) {
+            visit = self.confirm(host).await.and(visit);
+        }
         tell(host, &news(&visit));
         visit.is_ok()
+    }
+
+    /// Logs in again, to see that the worker has outlived the first login.
+    async fn confirm(&self, host: &Host) -> Result<(), String> {
+        tokio::time::sleep(AFTER_LOGOUT).await;
+        match self.visit(host, true).await {
+            Ok(Visit { news, .. }) if news == STARTED => Err(
+                "the host ends a worker with its login, as systemd does under KillUserProcesses=yes; \
+                 launch with --watch, which stays logged in"
+                    .into(),
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Ends only when another command stops or replaces the worker.
@@ -291,5 +308,5 @@ fn news(visit: &Result<Visit, String>) -> String {
 
 /// A closed pipe must not leave the lab half launched.
 fn tell(host: &Host, news: &str) {
-    let _ = print(format!("{}: {news}", host.name));
+    let _ = print(format!("{host}: {news}"));
 }

@@ -37,6 +37,15 @@ pub fn value(cell: Cell) -> Value {
     }
 }
 
+/// From 2^53 on, jq and JavaScript would round a number, so it is a string.
+fn portable_value(cell: Cell) -> Value {
+    match cell {
+        Cell::Count(count) if count >= 1 << 53 => count.to_string().into(),
+        Cell::Integer(integer) if integer.unsigned_abs() >= 1 << 53 => integer.to_string().into(),
+        cell => value(cell),
+    }
+}
+
 impl<W: Write> Printer for Json<W> {
     fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
         match self.columns.replace(columns.to_vec()) {
@@ -51,7 +60,8 @@ impl<W: Write> Printer for Json<W> {
         if std::mem::replace(&mut self.has_rows, true) {
             self.put("", ",")?;
         }
-        let fields = self.columns.iter().flatten().cloned().zip(row.into_iter().map(value));
+        let fields =
+            self.columns.iter().flatten().cloned().zip(row.into_iter().map(portable_value));
         self.put("\n      ", &Value::Object(fields.collect()).to_string())
     }
 
@@ -68,4 +78,11 @@ impl<W: Write> Printer for Json<W> {
         writeln!(self.to, "\n}}")?;
         self.to.flush()
     }
+}
+
+#[test]
+fn numbers_that_a_double_may_not_hold_are_strings() {
+    let cells = [Cell::Count((1 << 53) - 1), Cell::Count(1 << 53), Cell::Integer(-1 << 53)];
+    let text = Value::from_iter(cells.map(portable_value)).to_string();
+    assert_eq!(text, r#"[9007199254740991,"9007199254740992","-9007199254740992"]"#);
 }

@@ -2,9 +2,11 @@
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use super::{Audit, AuditReport};
-use crate::ids::{StageId, SweepId};
-use crate::scheduler::Instruction;
+use super::AuditReport;
+use crate::ids::{Fingerprint, StageId, SweepId};
+use crate::provenance::Check;
+use crate::scheduler::{Instruction, Standing};
+use crate::store::Hint;
 use crate::store::archive::Archive;
 
 /// The bytes of a result, and its sender's wait for the acknowledgement.
@@ -23,6 +25,13 @@ pub struct Submission {
     pub check: Option<f64>,
 }
 
+pub struct Submitted {
+    pub id: SweepId,
+    pub was_known: bool,
+    /// The label that the new one has replaced.
+    pub former_label: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steering {
     Pause,
@@ -37,6 +46,8 @@ pub struct Imported {
     pub added: u64,
     pub known: u64,
     pub disagreements: Vec<String>,
+    /// A line for each label that its sweep does not have here.
+    pub dropped_labels: Vec<String>,
 }
 
 /// A request that was the client's mistake.
@@ -54,8 +65,11 @@ type Reply<T> = oneshot::Sender<T>;
 pub enum Command {
     Deliver(Instruction, Upload),
     Instruct(Instruction),
-    /// Gives the id, and whether the sweep was known.
-    Submit(Submission, Reply<Result<(SweepId, bool), Refusal>>),
+    /// A demand will get no further with the workers that are here.
+    Stopped(SweepId, Standing),
+    /// A shard of this stage has taken a hint.
+    Hinted(Fingerprint, Hint),
+    Submit(Submission, Reply<Result<Submitted, Refusal>>),
     /// Gives the sweeps that were steered, and the bytes freed.
     Steer(String, Steering, Reply<Result<(Vec<SweepId>, u64), Refusal>>),
     /// A reader found this stage's file damaged. Gives whether the stage is off the shelf now.
@@ -63,6 +77,6 @@ pub enum Command {
     /// Verifies the unfinished stages, and gives every fault found since the last inspection.
     Inspect(Option<SweepId>, Reply<Vec<String>>),
     Import(Archive, Reply<Imported>),
-    Audit(Audit, Reply<AuditReport>),
+    Audit(Vec<Check>, Reply<AuditReport>),
     Stop,
 }

@@ -44,7 +44,7 @@ impl Keeper {
         self.drop_tainted()?;
         for record in archive.sweeps {
             imported.sweeps.push(record.id());
-            self.import_sweep(record)?;
+            self.import_sweep(record, &mut imported.dropped_labels)?;
         }
         Ok(imported)
     }
@@ -72,23 +72,46 @@ impl Keeper {
         }
     }
 
-    fn import_sweep(&mut self, mut record: SweepRecord) -> Result<(), StoreError> {
-        if self.sweeps.contains_key(&record.id()) {
+    fn import_sweep(
+        &mut self,
+        mut record: SweepRecord,
+        dropped_labels: &mut Vec<String>,
+    ) -> Result<(), StoreError> {
+        let id = record.id();
+        let known = self.sweeps.get(&id).map(|view| view.record.clone());
+        let own_label = known.as_ref().and_then(|known| known.label.as_ref());
+        if let Some(label) = record.label.take().filter(|label| Some(label) != own_label) {
+            let objection = match (own_label, self.labelled(Some(&label))) {
+                (Some(own), _) => Some(format!("it is labelled {own:?} here")),
+                (_, Some(other)) => Some(format!("sweep {other} has that label here")),
+                _ => gamesweep_proto::check_name(&label).err(),
+            };
+            match objection {
+                Some(cause) => dropped_labels
+                    .push(format!("sweep {id} does not get its label {label:?}: {cause}")),
+                None => record.label = Some(label),
+            }
+        }
+        if let Some(known) = known {
+            if record.label.is_some() {
+                let labelled = SweepRecord { label: record.label, ..known };
+                self.register.save(&labelled)?;
+                self.enrol(labelled);
+            }
             return Ok(());
         }
         record.number = self.next_number();
         record.check = record.check.clamp(0.0, 1.0);
-        record.label = record.label.filter(|label| {
-            gamesweep_proto::check_name(label).is_ok() && self.labelled(Some(label)).is_none()
-        });
-        // An import must not set a lab to work.
         let sweep = self.catalog.sweep(&record.census, &record.parameters).ok();
         let outlook = sweep.and_then(|sweep| plan_on(&self.shelf, &*sweep, &record.tables).ok());
-        if record.wish == Wish::Run && outlook.is_none_or(|outlook| !outlook.ready.is_empty()) {
-            record.wish = Wish::Pause;
+        // An import must not set a lab to work.
+        if record.history.owes_checks || outlook.is_none_or(|outlook| !outlook.ready.is_empty()) {
+            record.wish = if record.wish == Wish::Run { Wish::Pause } else { record.wish };
+            record.history.ending.take_if(|ending| ending.is_final());
         }
+        record.history.has_lost_stages = false;
         self.register.save(&record)?;
         self.enrol(record);
-        Ok(())
+        self.resume_disputes(id)
     }
 }

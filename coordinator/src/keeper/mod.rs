@@ -4,10 +4,13 @@
 //! since a plan follows from what is durable. Nothing that it does delays a heartbeat.
 
 mod audits;
+mod checks;
 mod commands;
+mod history;
 mod importing;
 mod planning;
 mod repairs;
+mod sampling;
 mod stages;
 mod steering;
 
@@ -16,8 +19,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use audits::{Audit, AuditReport};
-pub use commands::{Command, Imported, Refusal, Steering, Submission, Upload};
+pub use audits::AuditReport;
+pub use commands::{Command, Imported, Refusal, Steering, Submission, Submitted, Upload};
 use gamesweep_shared::census::Catalog;
 pub use planning::{Outlook, SweepView, plan_on};
 pub use steering::find_sweep;
@@ -73,9 +76,11 @@ pub struct Keeper {
     open: BTreeMap<Fingerprint, OpenStage>,
     attempts: BTreeMap<AttemptId, Fingerprint>,
     next_attempt: u64,
-    audits: BTreeMap<SweepId, audits::Running>,
-    /// Faults that were found and mended, until a verification reports them.
-    findings: Vec<String>,
+    checks: checks::Checks,
+    audits: BTreeMap<SweepId, audits::Audit>,
+    samplings: BTreeMap<SweepId, sampling::Sampling>,
+    /// For each open stage, the sweep that wants the largest share of it checked.
+    samplers: BTreeMap<Fingerprint, SweepId>,
     /// The sweeps whose plans may be out of date.
     stale: BTreeSet<SweepId>,
     /// Whether the scheduler and the readers have something to be told.
@@ -90,10 +95,10 @@ impl Keeper {
     pub fn open(folder: &Folder, catalog: Catalog, all_sweeps: bool) -> Result<Self, StoreError> {
         let register = Register(folder.clone());
         let convicts = register.convicts()?;
-        let (mut shelf, damaged_stages) = Shelf::load(folder)?;
+        let mut shelf = Shelf::load(folder)?;
         shelf.era = convicts.era();
         let hints = Arc::new(HintShelf::new(folder, &convicts));
-        let (records, damaged_sweeps) = register.sweeps()?;
+        let records = register.sweeps()?;
         let mut keeper = Self {
             folder: folder.clone(),
             catalog,
@@ -110,19 +115,21 @@ impl Keeper {
             attempts: BTreeMap::new(),
             next_attempt: 0,
             audits: BTreeMap::new(),
-            findings: Vec::new(),
+            checks: Default::default(),
+            samplings: BTreeMap::new(),
+            samplers: BTreeMap::new(),
             stale: BTreeSet::new(),
             changed: true,
             events: Vec::new(),
             replies: Vec::new(),
         };
-        damaged_stages.into_iter().chain(damaged_sweeps).for_each(|line| keeper.report(line));
         records.into_iter().for_each(|record| keeper.enrol(record));
         let held = keeper.index.stages()?;
         let finished = keeper.shelf.files().map(|file| file.summary.definition.fingerprint());
         finished.filter(|stage| held.contains(stage)).for_each(|stage| keeper.index.discard(stage));
         keeper.index.shrink()?;
         keeper.drop_tainted()?;
+        keeper.stale.clone().into_iter().try_for_each(|sweep| keeper.resume_disputes(sweep))?;
         Ok(keeper)
     }
 
@@ -158,7 +165,12 @@ impl Keeper {
                 self.obey(command)?;
             }
             self.index.commit()?;
-            self.settle_audits();
+            self.folder.renew_lock();
+            if is_last {
+                self.record_checkers()?
+            } else {
+                self.record_checkers_if_due()?
+            }
             if let Some(update) = self.update()? {
                 publish(update);
             }
@@ -182,6 +194,10 @@ impl Keeper {
             }));
             return Ok(());
         }
+        if let Command::Instruct(Instruction::Charge(attempt, time)) = command {
+            self.charge(attempt, time);
+            return Ok(());
+        }
         // All else reads the index, so it must see what came before.
         self.index.commit()?;
         match command {
@@ -189,6 +205,11 @@ impl Keeper {
                 self.convict(author, &evidence)?;
             }
             Command::Instruct(Instruction::Finish(attempt)) => self.finish(attempt)?,
+            Command::Stopped(demand, standing) => {
+                self.note_stop(demand, &standing)?;
+                self.give_up_stuck_checks(demand, &standing)?;
+            }
+            Command::Hinted(stage, hint) => self.sample_hint(stage, hint),
             Command::Submit(submission, to) => {
                 let answer = self.submit(submission)?;
                 self.reply(to, answer);
@@ -209,7 +230,7 @@ impl Keeper {
                 let answer = self.import(archive)?;
                 self.reply(to, answer);
             }
-            Command::Audit(audit, to) => self.begin_audit(audit, to),
+            Command::Audit(checks, to) => self.begin_audit(checks, to),
             Command::Deliver(..) | Command::Instruct(_) | Command::Stop => {}
         }
         Ok(())
@@ -221,7 +242,9 @@ impl Keeper {
 
     /// Plans what is stale, and gives what has changed since the last update.
     pub fn update(&mut self) -> Result<Option<Update>, StoreError> {
+        self.advance_audits()?;
         self.replan()?;
+        self.advance_sampling()?;
         if !std::mem::take(&mut self.changed) {
             return Ok(None);
         }

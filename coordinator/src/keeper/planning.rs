@@ -6,9 +6,10 @@ use std::sync::Arc;
 use gamesweep_shared::census::{Plan, ReadError, Stage, Sweep};
 
 use super::Keeper;
-use crate::ids::{Fingerprint, StageId, SweepId, TopicId};
+use super::checks::Sponsor;
+use crate::ids::{Author, Fingerprint, StageId, SweepId};
 use crate::panics;
-use crate::provenance::{Contributors, Definition, Topic};
+use crate::provenance::{Contributors, Definition};
 use crate::scheduler::Demand;
 use crate::store::{Shelf, StoreError, Summary, SweepRecord, Wish};
 
@@ -18,6 +19,8 @@ pub struct Outlook {
     pub finished: Vec<StageId>,
     /// Of the finished stages.
     pub contributors: Contributors,
+    /// The stage with the most of each author's unchecked work, after its microseconds.
+    pub least_checked: BTreeMap<Author, (u64, StageId)>,
     pub ready: Vec<Ready>,
     pub finished_cost: f64,
     pub later_cost: f64,
@@ -51,8 +54,18 @@ impl SweepView {
         self.outlook.as_ref().map_or(&[], |outlook| &outlook.finished)
     }
 
+    /// Whether no stage is left to compute.
     pub fn is_over(&self) -> bool {
         self.outlook.as_ref().is_ok_and(|outlook| outlook.ready.is_empty())
+    }
+
+    /// Whether no check is left either.
+    pub fn has_ended(&self) -> bool {
+        self.is_over() && !self.record.history.owes_checks
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.in_scope && self.record.wish == Wish::Run
     }
 }
 
@@ -76,30 +89,32 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
             }
         }
     }
-    let define = |(stage, cost): (Stage, f64)| {
-        let Stage { key, title, units, grain, inputs, advice, affinity, topic } = stage;
-        let topic = topic.map(|name| Topic { id: TopicId::of(name.as_bytes()), era: shelf.era });
-        if units == 0 {
-            return Err(ReadError::Failed(format!("planning failed: {title} has no units")));
+    let mut least_checked = BTreeMap::<Author, _>::new();
+    for file in &finished {
+        for (author, tally) in &file.summary.contributors.0 {
+            let unchecked = tally.shortfall(1.0);
+            if unchecked > least_checked.get(author).map_or(0, |&(most, _)| most) {
+                least_checked.insert(author.clone(), (unchecked, file.id));
+            }
         }
-        let inputs = inputs.iter().filter_map(|key| Some(shelf.with_key(key)?.as_input()));
-        let definition = Definition {
-            key,
-            title,
-            units,
-            grain,
-            inputs: inputs.collect(),
-            advice,
-            affinity,
-            topic,
-        };
+    }
+    let define = |(stage, cost): (Stage, f64)| {
+        if stage.units == 0 {
+            return Err(ReadError::Failed(format!(
+                "planning failed: {} has no units",
+                stage.title
+            )));
+        }
+        let inputs = stage.inputs.iter().filter_map(|key| Some(shelf.with_key(key)?.as_input()));
+        let inputs = inputs.collect();
+        let definition = Definition::of(stage, inputs, shelf.era);
         Ok(Ready { fingerprint: definition.fingerprint(), definition: definition.into(), cost })
     };
     let mut ready = ready.into_iter().map(define).collect::<Result<Vec<_>, _>>()?;
     let mut seen = BTreeSet::new();
     ready.retain(|stage| seen.insert(stage.fingerprint));
     let finished = finished.iter().map(|file| file.id).collect();
-    Ok(Outlook { finished, contributors, ready, finished_cost, later_cost, limit })
+    Ok(Outlook { finished, contributors, least_checked, ready, finished_cost, later_cost, limit })
 }
 
 impl Keeper {
@@ -124,9 +139,10 @@ impl Keeper {
         self.changed = true;
     }
 
-    pub(super) fn shelf_shrank(&mut self) {
+    pub(super) fn shelf_shrank(&mut self) -> Result<(), StoreError> {
         self.stale.extend(self.sweeps.keys());
         self.changed = true;
+        self.end_needless_checks()
     }
 
     pub(super) fn replan(&mut self) -> Result<(), StoreError> {
@@ -141,8 +157,10 @@ impl Keeper {
                 },
             };
             let (record, sweep) = (view.record.clone(), view.sweep.clone());
-            self.sweeps.insert(id, SweepView { record, sweep, outlook, ..*view }.into());
+            let planned = Arc::new(SweepView { record, sweep, outlook, ..*view });
+            self.sweeps.insert(id, Arc::clone(&planned));
             self.changed = true;
+            self.review(&planned, !view.ready().is_empty())?;
         }
         Ok(())
     }
@@ -161,10 +179,9 @@ impl Keeper {
     /// Opens the stages that sweeps want, closes the others, and gives the demands.
     pub(super) fn open_wanted_stages(&mut self) -> Result<Vec<Demand>, StoreError> {
         let mut views: Vec<_> = self.sweeps.values().cloned().collect();
-        views.retain(|view| view.record.wish != Wish::Cancel && !view.ready().is_empty());
-        let is_active = |view: &SweepView| view.in_scope && view.record.wish == Wish::Run;
+        views.retain(|view| view.record.wish != Wish::Cancel && !view.has_ended());
         // Sweeps that share a stage may advise it differently. A running one has the last word.
-        views.sort_by_key(|view| (is_active(view), view.record.number));
+        views.sort_by_key(|view| (view.is_active(), view.record.number));
         let ready = views.iter().flat_map(|view| view.ready());
         let wanted: BTreeMap<_, _> = ready.map(|it| (it.fingerprint, &it.definition)).collect();
         let unwanted = self.open.keys().filter(|stage| !wanted.contains_key(stage));
@@ -174,12 +191,26 @@ impl Keeper {
                 self.open_stage(Arc::clone(definition))?;
             }
         }
-        let demands = views.iter().map(|view| Demand {
-            sweep: view.id,
-            stages: view.ready().iter().map(|ready| ready.fingerprint).collect(),
-            check: view.record.check,
-            active: is_active(view),
-        });
-        Ok(demands.chain(self.audit_demands()).collect())
+        let stages =
+            |view: &SweepView| Vec::from_iter(view.ready().iter().map(|it| it.fingerprint));
+        let demand = |view: &Arc<SweepView>| {
+            // A dispute that no worker here can settle stops the sweep.
+            let samples = self.checks.of(Sponsor::Sweep(view.id));
+            let disputes =
+                samples.filter(|it| !it.check.dispute.is_empty()).map(|it| it.fingerprint);
+            let stages = disputes.chain(stages(view)).collect();
+            Demand {
+                sweep: view.id,
+                stages,
+                checks_all: view.record.check >= 1.0,
+                active: view.is_active(),
+            }
+        };
+        let demands = views.iter().map(demand).chain(self.check_demands()).collect();
+        views.sort_by_key(|view| (view.is_active(), view.record.check.abs().to_bits()));
+        let samplers =
+            views.iter().flat_map(|view| stages(view).into_iter().map(|it| (it, view.id)));
+        self.samplers = samplers.collect();
+        Ok(demands)
     }
 }

@@ -1,41 +1,33 @@
 //! Dropping what is damaged or wrong, so that it is computed again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rangemap::RangeSet;
-use tracing::warn;
 
 use super::Keeper;
 use crate::ids::{Author, StageId, SweepId};
 use crate::lock;
 use crate::provenance::Definition;
-use crate::store::StoreError;
-
-const FINDINGS_LIMIT: usize = 1000;
+use crate::store::{StoreError, SweepRecord};
 
 impl Keeper {
-    pub(super) fn report(&mut self, finding: String) {
-        warn!("{finding}");
-        if self.findings.len() < FINDINGS_LIMIT {
-            self.findings.push(finding);
-        }
-    }
-
-    pub(super) fn report_damage_in(&mut self, definition: &Definition) {
+    pub(super) fn report_damage_in(&self, definition: &Definition) -> Result<(), StoreError> {
         let title = &definition.title;
-        self.report(format!("records of {title} were damaged; their units will be computed again"));
+        self.folder
+            .report(format!("records of {title} were damaged; their units will be computed again"))
     }
 
     /// The conviction is durable first, so a start after a crash completes the rest.
     pub(super) fn convict(&mut self, author: Author, evidence: &str) -> Result<(), StoreError> {
         self.register.convict(&author, evidence)?;
-        self.report(format!("{author} is quarantined: {evidence}"));
+        self.folder.report(format!("{author} is quarantined: {evidence}"))?;
         if self.convicts.insert(&author) {
             self.quarantined.push(author);
         }
         self.shelf.era = self.convicts.era();
         self.hints.begin_era(&self.convicts);
-        self.shelf_shrank();
+        self.shelf_shrank()?;
         let hinted = self.open.iter().filter(|(_, stage)| stage.definition.topic.is_some());
         for stage in hinted.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.close(stage);
@@ -75,16 +67,13 @@ impl Keeper {
         };
         let readers = self.open.iter().filter(|(_, stage)| reads_one(&stage.definition));
         readers.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.close(id));
-        for &stage in &stages {
-            self.shelf.remove(stage)?;
-        }
-        self.shelf_shrank();
         let count = stages.len();
-        self.report(format!(
+        self.folder.report(format!(
             "{count} finished stages rested on work that is wrong or in doubt, and will be \
              computed again"
-        ));
-        Ok(())
+        ))?;
+        stages.into_iter().try_for_each(|stage| self.shelf.remove(&self.folder, stage))?;
+        self.shelf_shrank()
     }
 
     /// Says whether a stage's file is damaged. If so all the others are read too, since damage
@@ -103,18 +92,19 @@ impl Keeper {
     fn set_aside_if_damaged(&mut self, stage: StageId) -> Result<bool, StoreError> {
         let Some(file) = self.shelf.get(stage).cloned() else { return Ok(false) };
         let Err(error @ StoreError::Damaged { .. }) = file.verify(drop) else { return Ok(false) };
+        self.folder.report(format!("{error}; {} will be computed again", file.title()))?;
         self.shelf.set_aside(&self.folder, stage)?;
-        self.shelf_shrank();
-        self.report(format!("{error}; {} will be computed again", file.title()));
+        self.shelf_shrank()?;
         Ok(true)
     }
 
     pub(super) fn inspect(&mut self, only: Option<SweepId>) -> Result<Vec<String>, StoreError> {
+        self.replan()?;
         let mut views: Vec<_> = self.sweeps.values().cloned().collect();
-        let (stored, _) = self.register.sweeps()?;
-        for view in views.iter().filter(|view| !stored.contains(&view.record)) {
+        let stored = BTreeSet::from_iter(self.register.sweeps()?.iter().map(SweepRecord::id));
+        for view in views.iter().filter(|view| !stored.contains(&view.id)) {
             self.register.save(&view.record)?;
-            self.report(format!("the record of sweep {} was damaged, and is restored", view.id));
+            self.folder.report(format!("the record of sweep {} is restored", view.id))?;
         }
         views.retain(|view| only.is_none_or(|id| id == view.id));
         for ready in views.iter().flat_map(|view| view.ready()) {
@@ -130,10 +120,10 @@ impl Keeper {
                     Ok(())
                 })?;
             if !unsound.is_empty() || done != lock(&open.progress).done {
-                self.report_damage_in(&ready.definition);
+                self.report_damage_in(&ready.definition)?;
                 self.reopen(Arc::clone(&ready.definition))?;
             }
         }
-        Ok(std::mem::take(&mut self.findings))
+        self.folder.take_findings()
     }
 }

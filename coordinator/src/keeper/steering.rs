@@ -5,12 +5,17 @@ use std::sync::Arc;
 
 use gamesweep_shared::census::Sweep;
 
-use super::{Keeper, Refusal, Steering, Submission, SweepView, plan_on};
+use tracing::info;
+
+use super::checks::Sponsor;
+use super::{Keeper, Refusal, Steering, Submission, Submitted, SweepView, history, plan_on};
 use crate::ids::SweepId;
 use crate::scheduler::Event;
-use crate::store::{StoreError, SweepRecord, Wish};
+use crate::store::{End, History, StoreError, SweepRecord, Wish};
 
 const DEFAULT_CHECK: f64 = 0.01;
+/// A shorter start of an id may be a slip, or be meant as a number.
+const SHORTEST_ID_TO_REMOVE: usize = 4;
 
 /// The sweep with this label, or else the one whose id begins so.
 pub fn find_sweep<'a>(
@@ -43,12 +48,15 @@ impl Keeper {
     pub(super) fn submit(
         &mut self,
         submission: Submission,
-    ) -> Result<Result<(SweepId, bool), Refusal>, StoreError> {
+    ) -> Result<Result<Submitted, Refusal>, StoreError> {
         let record = match self.record_for(submission) {
             Ok(record) => record,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let answer = (record.id(), self.sweeps.contains_key(&record.id()));
+        let (id, known) = (record.id(), self.sweeps.get(&record.id()));
+        let former_label = known.and_then(|view| view.record.label.clone());
+        let former_label = former_label.filter(|label| Some(label) != record.label.as_ref());
+        let answer = Submitted { id, was_known: known.is_some(), former_label };
         self.amend(record)?;
         Ok(Ok(answer))
     }
@@ -68,6 +76,7 @@ impl Keeper {
             tables: Vec::new(),
             wish: Wish::Run,
             number: self.next_number(),
+            history: History { started: Some(history::now()), ..History::default() },
         };
         let id = new.id();
         if let Some(other) = self.labelled(label.as_deref()).filter(|&other| other != id) {
@@ -78,13 +87,18 @@ impl Keeper {
         }
         let old = self.sweeps.get(&id).map_or(new, |view| view.record.clone());
         let is_wanted = |name: &String| tables.contains(name) || old.tables.contains(name);
-        Ok(SweepRecord {
+        let mut record = SweepRecord {
             tables: tables_on_request(&*sweep).filter(is_wanted).collect(),
             label: label.or(old.label),
             check: check.unwrap_or(old.check),
             wish: Wish::Run,
             ..old
-        })
+        };
+        let has_work =
+            plan_on(&self.shelf, &*sweep, &record.tables).is_ok_and(|it| !it.ready.is_empty());
+        record.history.ending.take_if(|_| has_work);
+        record.history.owes_checks |= record.check > 0.0 && (has_work || check.is_some());
+        Ok(record)
     }
 
     pub(super) fn next_number(&self) -> u64 {
@@ -97,12 +111,20 @@ impl Keeper {
         self.sweeps.values().find(has_it).map(|view| view.id)
     }
 
-    fn amend(&mut self, record: SweepRecord) -> Result<(), StoreError> {
-        let id = record.id();
+    fn amend(&mut self, mut record: SweepRecord) -> Result<(), StoreError> {
+        let (id, runs) = (record.id(), record.wish == Wish::Run);
+        record.history.ending.take_if(|ending| record.wish != Wish::Cancel && !ending.is_final());
         if self.sweeps.get(&id).is_none_or(|view| view.record != record) {
             self.register.save(&record)?;
         }
-        let runs = record.wish == Wish::Run;
+        if runs && record.history.ending.is_none() {
+            info!(
+                sweep = id.to_string(),
+                label = record.label,
+                census = record.census,
+                "a sweep started"
+            );
+        }
         let is_new_in_scope = runs && self.scope.as_mut().is_some_and(|scope| scope.insert(id));
         self.enrol(record);
         if is_new_in_scope {
@@ -118,6 +140,7 @@ impl Keeper {
         }
         if runs {
             self.events.push(Event::Retry(id));
+            self.samplings.entry(id).and_modify(|sampling| sampling.forget_given_up());
         }
         Ok(())
     }
@@ -130,11 +153,22 @@ impl Keeper {
         self.replan()?;
         let views = if name.is_empty() && steering == Steering::Resume {
             let all = self.sweeps.values();
-            all.filter(|view| !view.is_over() && view.record.wish != Wish::Cancel)
+            all.filter(|view| !view.has_ended() && view.record.wish != Wish::Cancel)
                 .cloned()
                 .collect()
         } else {
             match find_sweep(self.sweeps.values(), name) {
+                Ok(view)
+                    if steering == Steering::Remove
+                        && name.len() < SHORTEST_ID_TO_REMOVE
+                        && view.record.label.as_deref() != Some(name) =>
+                {
+                    return Ok(Err(Refusal::Invalid(format!(
+                        "to remove sweep {}, give its label or at least {SHORTEST_ID_TO_REMOVE} \
+                         characters of its id",
+                        view.id
+                    ))));
+                }
                 Ok(view) => vec![view],
                 Err(refusal) => return Ok(Err(refusal)),
             }
@@ -151,6 +185,9 @@ impl Keeper {
                 }
             };
             self.amend(SweepRecord { wish, ..view.record.clone() })?;
+            if wish == Wish::Cancel && !view.has_ended() {
+                self.end(view.id, End::Cancelled, Vec::new())?;
+            }
         }
         Ok(Ok((views.iter().map(|view| view.id).collect(), freed)))
     }
@@ -159,6 +196,8 @@ impl Keeper {
     fn remove(&mut self, view: &SweepView) -> Result<u64, StoreError> {
         let size_before = self.folder.size();
         self.sweeps.remove(&view.id);
+        self.samplings.remove(&view.id);
+        self.end_checks(self.checks.picked(|it| it.sponsor == Sponsor::Sweep(view.id)))?;
         let others = || self.sweeps.values();
         // A sweep that cannot be planned may rest on anything, so then no work is deleted.
         if others().all(|other| other.outlook.is_ok()) {
@@ -179,7 +218,7 @@ impl Keeper {
                     self.shelf.files().map(|file| file.id).filter(|_| self.sweeps.is_empty()),
                 );
             }
-            own.difference(&kept).try_for_each(|&stage| self.shelf.remove(stage))?;
+            own.difference(&kept).try_for_each(|&stage| self.shelf.remove(&self.folder, stage))?;
             for &stage in unfinished.difference(&wanted) {
                 self.close(stage);
                 self.index.discard(stage);
@@ -191,7 +230,7 @@ impl Keeper {
             }
         }
         self.register.remove(view.id)?;
-        self.shelf_shrank();
+        self.shelf_shrank()?;
         Ok(size_before.saturating_sub(self.folder.size()))
     }
 }

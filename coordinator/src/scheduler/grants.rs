@@ -64,7 +64,8 @@ impl Scheduler {
         };
         let piece_where = |stage: &Stage, is_due: &dyn Fn(u64, &Piece) -> bool| {
             let mut pieces = stage.pieces.iter().filter(|&(&start, piece)| is_due(start, piece));
-            let (&start, piece) = pieces.find(|(_, piece)| self.suits(piece, worker, &crew))?;
+            let (&start, piece) =
+                pieces.find(|(_, piece)| self.suits(stage, piece, worker, &crew))?;
             Some(start..piece.end)
         };
         let waiting = |stage: &Stage| piece_where(stage, &|_, piece| piece.leases.is_empty());
@@ -86,7 +87,7 @@ impl Scheduler {
     }
 
     /// Whether no other worker has a better claim to a piece.
-    fn suits(&self, piece: &Piece, worker: &Profile, crew: &Crew) -> bool {
+    fn suits(&self, stage: &Stage, piece: &Piece, worker: &Profile, crew: &Crew) -> bool {
         let own = piece.involvement(&worker.author);
         let is_stuck = |lease: &LeaseId| {
             self.now > self.leases[lease].last_progress + self.policy.lease_timeout
@@ -96,9 +97,12 @@ impl Scheduler {
                 && piece.involvement(&profile.author) < own
                 && !leases.iter().any(is_stuck)
         };
+        // Every sweep has samples, so they wait neither for absent workers nor long for busy ones.
+        let is_routine = stage.is_sample && piece.opinions.len() == 1;
+        let has_waited = is_routine && self.now > stage.opened + self.policy.stall();
         piece.obstacle(worker).is_none()
-            && (own.0 == 0 || self.now >= self.expecting_until)
-            && (own == Default::default() || !crew.iter().any(|(_, other)| is_better(other)))
+            && (own.0 == 0 || is_routine || self.now >= self.expecting_until)
+            && (own == Default::default() || has_waited || !crew.iter().any(|it| is_better(it.1)))
     }
 
     pub(super) fn may_cut(stage: &Stage, worker: &Profile) -> bool {

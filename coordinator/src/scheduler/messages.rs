@@ -35,6 +35,8 @@ pub struct Opening {
     pub definition: Arc<Definition>,
     pub done: RangeSet<u64>,
     pub opinions: Vec<Opinion>,
+    /// It is a check that may be given up if it costs too much.
+    pub is_sample: bool,
 }
 
 /// The open stages that one sweep waits for, most urgent first.
@@ -42,7 +44,8 @@ pub struct Opening {
 pub struct Demand {
     pub sweep: SweepId,
     pub stages: Vec<Fingerprint>,
-    pub check: f64,
+    /// Whether no result is accepted until it has been computed twice.
+    pub checks_all: bool,
     /// A sweep that is not active is granted nothing, but its late results are taken.
     pub active: bool,
 }
@@ -145,4 +148,6 @@ pub enum Instruction {
     },
     /// Every unit has a record.
     Finish(AttemptId),
+    /// Workers have spent this much more time on a sample.
+    Charge(AttemptId, Duration),
 }

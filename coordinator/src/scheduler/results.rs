@@ -71,14 +71,14 @@ impl Scheduler {
     }
 
     fn weigh(&mut self, delivery: DeliveryId, fingerprint: Fingerprint, opinion: Opinion) {
-        let is_chosen = self.random.f64() < self.check_fraction(fingerprint);
+        let needs_check = self.checks_all(fingerprint);
         let Some(stage) = self.stages.get_mut(&fingerprint) else { return };
         let (attempt, units) = (stage.attempt, opinion.units.clone());
         let Some(piece) = stage.piece_mut(&units) else { return };
         let is_first = piece.opinions.is_empty();
         piece.opinions.push(opinion.clone());
         let (original, checker) = match judge(&piece.opinions) {
-            Verdict::Open if is_first && !is_chosen => (opinion, None),
+            Verdict::Open if is_first && !needs_check => (opinion, None),
             Verdict::Agreed(first) => (piece.opinions[first].clone(), Some(opinion.author)),
             Verdict::Open => {
                 if !is_first {
@@ -114,9 +114,9 @@ impl Scheduler {
     }
 
     /// A stage that several sweeps share is checked as much as the strictest asks.
-    fn check_fraction(&self, stage: Fingerprint) -> f64 {
+    fn checks_all(&self, stage: Fingerprint) -> bool {
         let demands = self.demands.iter().filter(|demand| demand.stages.contains(&stage));
-        demands.map(|demand| demand.check).reduce(f64::max).unwrap_or(1.0)
+        demands.map(|demand| demand.checks_all).max().unwrap_or(true)
     }
 
     fn convict(&mut self, author: &Author, evidence: &str) {

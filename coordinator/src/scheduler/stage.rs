@@ -29,6 +29,7 @@ pub struct Stage {
     pub attempt: AttemptId,
     pub definition: Arc<Definition>,
     pub opened: Time,
+    pub is_sample: bool,
     pub fresh: RangeSet<u64>,
     /// By first unit.
     pub pieces: BTreeMap<u64, Piece>,
@@ -44,13 +45,14 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(opening: Opening, convicts: &Convicts, now: Time) -> Self {
-        let Opening { attempt, definition, done, opinions, .. } = opening;
+        let Opening { attempt, definition, done, opinions, is_sample, .. } = opening;
         let fresh: RangeSet<u64> = done.gaps(&(0..definition.units)).collect();
         let mut stage = Self {
             attempt,
             done_units: definition.units - fresh.iter().map(length).sum::<u64>(),
             definition,
             opened: now,
+            is_sample,
             fresh,
             pieces: BTreeMap::new(),
             running: 0,

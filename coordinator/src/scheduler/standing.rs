@@ -8,7 +8,9 @@ use bytesize::ByteSize;
 use super::piece::{Obstacle, Piece};
 use super::stage::Stage;
 use super::{Profile, Scheduler};
-use crate::ids::{Author, Fingerprint, SweepId};
+use crate::ids::{Author, Fingerprint, SweepId, WorkerId};
+
+const PROBLEMS_LIMIT: usize = 20;
 
 /// A piece that no worker here may take. It passes when one joins that may.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +18,12 @@ pub enum Trouble {
     OutOfMemory { budget: u64, needed: u64 },
     Failing { units: Range<u64>, error: String },
     NoMajority { units: Range<u64>, authors: Vec<Author> },
+}
+
+impl Trouble {
+    fn is_of_memory(&self) -> bool {
+        matches!(self, Self::OutOfMemory { .. })
+    }
 }
 
 impl fmt::Display for Trouble {
@@ -65,6 +73,25 @@ pub struct Standing {
     pub stopped: bool,
 }
 
+impl Standing {
+    pub fn lacks_only_memory(&self) -> bool {
+        self.stages.iter().flat_map(|stage| &stage.troubles).all(Trouble::is_of_memory)
+    }
+
+    /// A line for each piece that is stuck, but one for a whole stage that is out of memory.
+    pub fn problems(&self, smaller: Option<&str>) -> Vec<String> {
+        let or_less = smaller.map(|smaller| format!(", or ask for {smaller}")).unwrap_or_default();
+        let lines = |StageStanding { title, troubles, .. }: &StageStanding| {
+            let (memory, others): (Vec<_>, Vec<_>) =
+                troubles.iter().partition(|it| it.is_of_memory());
+            let advised = |it| format!("{title}: {it}; give a worker more --memory{or_less}");
+            let others = others.into_iter().map(|trouble| format!("{title}: {trouble}"));
+            others.chain(memory.first().map(advised)).collect::<Vec<_>>()
+        };
+        self.stages.iter().flat_map(lines).take(PROBLEMS_LIMIT).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WorkerState {
     Working,
@@ -75,6 +102,7 @@ pub enum WorkerState {
 
 #[derive(Clone, Debug)]
 pub struct WorkerStanding {
+    pub id: WorkerId,
     pub profile: Profile,
     pub state: WorkerState,
     pub running: usize,
@@ -101,8 +129,18 @@ impl Scheduler {
         Standing { stages: stages.collect(), stopped }
     }
 
+    /// The active demands that will get no further with the workers that are here.
+    pub fn stopped(&self) -> Vec<(SweepId, Standing)> {
+        let is_troubled = |id| self.stages.get(id).is_some_and(|it| !it.troubles.is_empty());
+        let demands =
+            self.demands.iter().filter(|it| it.active && it.stages.iter().any(is_troubled));
+        let standings = demands.map(|demand| (demand.sweep, self.standing(demand.sweep)));
+        standings.filter(|(_, standing)| standing.stopped).collect()
+    }
+
     pub fn worker_standings(&self) -> Vec<WorkerStanding> {
-        let standing = |worker: &super::Worker| WorkerStanding {
+        let standing = |(&id, worker): (&WorkerId, &super::Worker)| WorkerStanding {
+            id,
             profile: worker.profile.clone(),
             state: match worker.leases.len() {
                 _ if self.is_quarantined(worker) => WorkerState::Quarantined,
@@ -114,7 +152,7 @@ impl Scheduler {
             finished_shards: worker.finished_shards,
             finished_units: worker.finished_units,
         };
-        self.workers.values().map(standing).collect()
+        self.workers.iter().map(standing).collect()
     }
 
     pub(super) fn review_stages(&mut self) {

@@ -34,7 +34,11 @@ pub fn permit<T>(request: Request<T>, needed: Role) -> Result<T, Status> {
         Some(role) => Err(Status::permission_denied(format!(
             "{} does not allow this; use {}",
             role.file_name(),
-            needed.file_name()
+            match needed {
+                // Commands that need more than this ask for the status first.
+                Role::Reader => "access.json, or reader.json for `status` and `results`",
+                _ => needed.file_name(),
+            }
         ))),
         None => Err(Status::unauthenticated("the call carries no secret")),
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use gamesweep_proto::PARTIAL_LIMIT;
 use gamesweep_proto::internal::Delivery;
 use gamesweep_proto::internal::delivery::Part;
-use gamesweep_shared::census::StageKey;
 use tokio::sync::oneshot;
 use tonic::{Status, Streaming};
 
@@ -28,7 +27,8 @@ pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<
         return Err(Status::invalid_argument("a delivery begins with its head"));
     };
     let sealed = head.ticket.unwrap_or_default();
-    let ticket = tickets::unseal(&shared.ticket_key, &sealed).ok_or_else(|| {
+    let ticket = tickets::unseal(&shared.ticket_key, &sealed).zip(tickets::key(&sealed));
+    let (ticket, key) = ticket.ok_or_else(|| {
         Status::invalid_argument("no lease was granted for this stage, range and solver version")
     })?;
     let refuse = |cause: String| {
@@ -57,7 +57,7 @@ pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<
         return Err(refuse("the result does not match its length and digest".into()));
     }
 
-    let (key, units) = (StageKey::from_text(sealed.key), ticket.units.clone());
+    let units = ticket.units.clone();
     let kind = shared.catalog.kind(&key).map_err(|error| refuse(error.0))?;
     let is_small = partial.len() <= SMALL_BYTES;
     let validate = move || {

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use gamesweep_proto::internal as wire;
+use gamesweep_proto::internal::{self as wire, hint_request::Request};
 use gamesweep_shared::census::HINT_LIMIT;
 use tonic::Status;
 
 use super::{Shared, run_blocking, tickets};
+use crate::ids::Digest;
+use crate::keeper::Command;
+use crate::store::StoreError;
 
 pub async fn exchange(shared: &Shared, request: wire::HintRequest) -> Result<wire::Hint, Status> {
     let ticket = request.ticket.and_then(|ticket| tickets::unseal(&shared.ticket_key, &ticket));
@@ -15,21 +18,28 @@ pub async fn exchange(shared: &Shared, request: wire::HintRequest) -> Result<wir
     let (Some(topic), Some(request), false) = (topic, request.request, ticket.cold) else {
         return Ok(wire::Hint::default());
     };
-    let hints = Arc::clone(&shared.hints);
-    run_blocking(move || {
-        let taken = match request {
-            wire::hint_request::Request::Give(hint) if hint.len() > HINT_LIMIT => {
-                return Err(Status::invalid_argument(format!("a hint is over {HINT_LIMIT} bytes")));
-            }
-            wire::hint_request::Request::Give(hint) => {
-                hints.give(topic, &ticket.author, &hint).map(|()| None)
-            }
-            wire::hint_request::Request::TakeAfter(cursor) => {
-                hints.take(topic, &ticket.author, cursor)
-            }
-        };
-        let taken = taken.map_err(|error| Status::internal(error.to_string()))?;
-        Ok(taken.map(|(place, data)| wire::Hint { place, data }).unwrap_or_default())
+    let (hints, keeper) = (Arc::clone(&shared.hints), shared.keeper.clone());
+    let failed = |error: StoreError| Status::internal(error.to_string());
+    run_blocking(move || match request {
+        Request::Give(hint) if hint.data.len() > HINT_LIMIT => {
+            Err(Status::invalid_argument(format!("a hint is over {HINT_LIMIT} bytes")))
+        }
+        Request::Give(hint) if hint.digest != Digest::of(&hint.data).0 => {
+            Err(Status::invalid_argument("a hint does not match its digest"))
+        }
+        Request::Give(hint) => hints
+            .give(topic, &ticket.author, hint.data)
+            .map(|()| Default::default())
+            .map_err(failed),
+        Request::TakeAfter(cursor) => {
+            let Some(hint) = hints.take(topic, &ticket.author, cursor).map_err(failed)? else {
+                return Ok(wire::Hint::default());
+            };
+            let digest = Digest::of(&hint.data).0.into();
+            let reply = wire::Hint { place: hint.place, data: hint.data.clone(), digest };
+            let _ = keeper.send(Command::Hinted(ticket.stage, hint));
+            Ok(reply)
+        }
     })
     .await
 }

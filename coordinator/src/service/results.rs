@@ -16,7 +16,7 @@ pub async fn stream(
     shared: Arc<Shared>,
     request: wire::ResultsRequest,
 ) -> Result<Response<Replies<wire::ResultsReply>>, Status> {
-    let survey = shared.survey(None).await?;
+    let survey = shared.survey().await?;
     let view = find_sweep(survey.snapshot.sweeps.iter(), &request.sweep)?;
     let sweep = view.sweep.clone().map_err(Status::failed_precondition)?;
     let tables: Vec<&Table> = if request.tables.is_empty() {

@@ -12,10 +12,9 @@ use super::Shared;
 use crate::hub::Survey;
 use crate::keeper::{Outlook, SweepView};
 use crate::lock;
-use crate::scheduler::{StageStanding, Standing, Trouble, WorkerStanding, WorkerState};
-use crate::store::Wish;
+use crate::scheduler::{Standing, WorkerStanding, WorkerState};
+use crate::store::{End, Wish};
 
-const PROBLEMS_LIMIT: usize = 20;
 const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
 const SAMPLES_LIMIT: usize = 600;
 
@@ -23,20 +22,21 @@ const SAMPLES_LIMIT: usize = 600;
 pub type Samples = VecDeque<(Instant, f64)>;
 
 pub async fn report(shared: &Shared, name: &str) -> Result<wire::StatusReply, Status> {
-    let survey = shared.survey(None).await?;
+    let survey = shared.survey().await?;
     let views = survey.snapshot.named(name)?;
     let quarantined = survey.snapshot.quarantined.iter().map(|author| wire::Worker {
         worker: author.to_string(),
         state: "quarantined".into(),
         ..Default::default()
     });
-    let mut workers: Vec<_> = survey.workers.iter().map(worker).chain(quarantined).collect();
+    let present = survey.workers.iter().map(|standing| worker(shared, standing));
+    let mut workers: Vec<_> = present.chain(quarantined).collect();
     workers.sort_by(|a, b| a.worker.cmp(&b.worker));
     let sweeps = views.iter().map(|view| sweep(shared, &survey, view)).collect();
     Ok(wire::StatusReply { sweeps, workers, version: VERSION.into() })
 }
 
-fn worker(standing: &WorkerStanding) -> wire::Worker {
+fn worker(shared: &Shared, standing: &WorkerStanding) -> wire::Worker {
     let state = match standing.state {
         WorkerState::Working => "working",
         WorkerState::Idle => "idle",
@@ -48,6 +48,7 @@ fn worker(standing: &WorkerStanding) -> wire::Worker {
         state: state.into(),
         threads: standing.profile.threads,
         memory: standing.profile.memory,
+        peak_memory: lock(&shared.peaks).get(&standing.id).copied().filter(|&bytes| bytes > 0),
         running_shards: standing.running as u64,
         finished_shards: standing.finished_shards,
         finished_units: standing.finished_units,
@@ -86,14 +87,24 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
     };
     let all = contributors.total();
     let shortfall = (state == SweepState::Running).then(|| shortfall(survey, view)).flatten();
+    let has_ended =
+        !matches!(state, SweepState::Running | SweepState::Waiting | SweepState::Paused);
+    let ending = view.record.history.ending.as_ref().filter(|_| has_ended);
+    let mut problems = problems(view, &standing);
+    if problems.is_empty() {
+        problems.extend(ending.iter().flat_map(|ending| ending.problems.clone()));
+    }
+    let least_checked = |author| survey.snapshot.shelf.get(outlook.least_checked.get(author)?.1);
     wire::Sweep {
+        started_milliseconds: view.record.history.started,
+        ended_milliseconds: ending.map(|ending| ending.time),
         id: view.id.to_string(),
         label: view.record.label.clone().unwrap_or_default(),
         census: view.record.census.clone(),
         parameters: view.record.parameters.to_string(),
         command: command(view),
         state: state.into(),
-        problems: [problems(view, &standing), Vec::from_iter(shortfall)].concat(),
+        problems: [problems, Vec::from_iter(shortfall)].concat(),
         progress,
         seconds_left: seconds_left(
             shared,
@@ -111,29 +122,36 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
                 seconds: tally.microseconds as f64 / 1e6,
                 checked_shards: tally.checked_shards,
                 confirmed_shards: tally.confirmed_shards,
+                checked_seconds: tally.checked_microseconds as f64 / 1e6,
+                least_checked_stage: least_checked(author).map_or("", |file| file.title()).into(),
             })
             .collect(),
     }
 }
 
 fn state(view: &SweepView, standing: &Standing, has_workers: bool) -> SweepState {
-    let mut troubles = standing.stages.iter().flat_map(|stage| &stage.troubles);
     match (&view.outlook, view.record.wish) {
         (Err(_), _) => SweepState::Failed,
-        (Ok(outlook), _) if view.is_over() && outlook.limit.is_some() => SweepState::Limit,
-        _ if view.is_over() => SweepState::Finished,
+        (Ok(outlook), _) if view.has_ended() && outlook.limit.is_some() => SweepState::Limit,
+        _ if view.has_ended() => SweepState::Finished,
         (_, Wish::Pause) => SweepState::Paused,
         (_, Wish::Cancel) => SweepState::Cancelled,
-        _ if !has_workers || !view.in_scope => SweepState::Waiting,
+        _ if !has_workers || !view.in_scope => {
+            match view.record.history.ending.as_ref().map(|ending| ending.end) {
+                Some(End::Memory) => SweepState::Limit,
+                Some(End::Failed) => SweepState::Failed,
+                _ => SweepState::Waiting,
+            }
+        }
         _ if !standing.stopped => SweepState::Running,
-        _ if troubles.all(|it| matches!(it, Trouble::OutOfMemory { .. })) => SweepState::Limit,
+        _ if standing.lacks_only_memory() => SweepState::Limit,
         _ => SweepState::Failed,
     }
 }
 
 fn problems(view: &SweepView, standing: &Standing) -> Vec<String> {
     let smaller = view.sweep.as_ref().ok().map(|sweep| sweep.smaller());
-    let mut problems = troubles(standing, smaller);
+    let mut problems = standing.problems(smaller);
     match &view.outlook {
         Ok(outlook) => problems.extend(outlook.limit.clone()),
         Err(cause) => problems.push(cause.clone()),
@@ -148,20 +166,6 @@ fn shortfall(survey: &Survey, view: &SweepView) -> Option<String> {
         Ok(Foresight::Known(forecast)) => forecast.shortfall(memory),
         _ => None,
     }
-}
-
-/// A line for each piece that is stuck, but one for a whole stage that is out of memory.
-pub fn troubles(standing: &Standing, smaller: Option<&str>) -> Vec<String> {
-    let lines = |stage: &StageStanding| {
-        let (memory, others): (Vec<_>, Vec<_>) =
-            stage.troubles.iter().partition(|it| matches!(it, Trouble::OutOfMemory { .. }));
-        let title = &stage.title;
-        let or_less = smaller.map(|smaller| format!(", or ask for {smaller}")).unwrap_or_default();
-        let advised = |trouble| format!("{title}: {trouble}; give a worker more --memory{or_less}");
-        let others = others.into_iter().map(|trouble| format!("{title}: {trouble}"));
-        others.chain(memory.first().map(advised)).collect::<Vec<_>>()
-    };
-    standing.stages.iter().flat_map(lines).take(PROBLEMS_LIMIT).collect()
 }
 
 /// The command line, quoted for a POSIX shell.

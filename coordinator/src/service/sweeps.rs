@@ -13,7 +13,7 @@ use tonic::{Request, Response, Status, Streaming};
 use super::authority::permit;
 use super::{Replies, Service, results, status, transfer, verify};
 use crate::ids::SweepId;
-use crate::keeper::{Command, Steering, Submission};
+use crate::keeper::{Command, Steering, Submission, Submitted};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 /// Stages may finish by the hundred in a second, and a watcher need not hear of each.
@@ -44,12 +44,13 @@ impl sweeps_server::Sweeps for Service {
         }
         let check = check.map(|check| fraction("check", check)).transpose()?;
         let submission = Submission { census, parameters, tables, label, check };
-        let (id, known) = self.0.ask(|reply| Command::Submit(submission, reply)).await??;
-        let survey = self.0.survey(None).await?;
+        let Submitted { id, was_known: known, former_label } =
+            self.0.ask(|reply| Command::Submit(submission, reply)).await??;
+        let survey = self.0.survey().await?;
         let view = survey.snapshot.sweeps.iter().find(|view| view.id == id);
         let view = view.ok_or_else(|| Status::aborted("the sweep was removed at once"))?;
         let sweep = Some(status::sweep(&self.0, &survey, view));
-        Ok(Response::new(wire::SubmitReply { sweep, known }))
+        Ok(Response::new(wire::SubmitReply { sweep, known, former_label }))
     }
 
     async fn status(&self, request: Request<wire::StatusRequest>) -> Answer<wire::StatusReply> {

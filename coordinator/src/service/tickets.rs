@@ -3,12 +3,13 @@
 use gamesweep_proto::internal as wire;
 use gamesweep_shared::census::{StageKey, encode};
 
-use crate::ids::{Author, Fingerprint, LeaseId};
+use crate::ids::{Author, Fingerprint, LeaseId, StageId};
 use crate::scheduler::Ticket;
 
 fn seal_of(secret: &[u8; 32], ticket: &wire::Ticket) -> blake3::Hash {
-    let wire::Ticket { lease, fingerprint, key, start, end, cold, author, seal: _ } = ticket;
-    blake3::keyed_hash(secret, &encode(&(lease, fingerprint, key, start, end, cold, author)))
+    let wire::Ticket { lease, fingerprint, stage, start, end, cold, author, key: _, seal: _ } =
+        ticket;
+    blake3::keyed_hash(secret, &encode(&(lease, fingerprint, stage, start, end, cold, author)))
 }
 
 pub fn seal(secret: &[u8; 32], ticket: &Ticket, key: &StageKey) -> wire::Ticket {
@@ -16,6 +17,7 @@ pub fn seal(secret: &[u8; 32], ticket: &Ticket, key: &StageKey) -> wire::Ticket 
         lease: ticket.lease.0,
         fingerprint: ticket.stage.0.to_vec(),
         key: key.to_string(),
+        stage: StageId::from(key).0.to_vec(),
         start: ticket.units.start,
         end: ticket.units.end,
         cold: ticket.cold,
@@ -37,4 +39,9 @@ pub fn unseal(secret: &[u8; 32], ticket: &wire::Ticket) -> Option<Ticket> {
         cold: ticket.cold,
         author: Author(ticket.author.as_str().into()),
     })
+}
+
+/// The key, unless it was left out or is not the one that was sealed.
+pub fn key(ticket: &wire::Ticket) -> Option<StageKey> {
+    Some(StageKey::from_text(&ticket.key)).filter(|key| StageId::from(key).0[..] == ticket.stage)
 }

@@ -1,32 +1,71 @@
 //! Exports and imports, streamed so that neither is ever held in memory.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Read, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use gamesweep_proto::CHUNK_BYTES;
 use gamesweep_proto::v1 as wire;
 use tokio::runtime::Handle;
-use tonic::{Response, Status, Streaming};
+use tonic::{Code, Response, Status, Streaming};
 
 use super::{Replies, Shared, run_blocking, stream_blocking};
-use crate::ids::SweepId;
-use crate::keeper::Command;
+use crate::ids::{StageId, SweepId};
+use crate::keeper::{Command, SweepView};
 use crate::store::archive::{self, ArchiveError};
 
+/// A status travels in a header, which must stay small.
+const LOSSES_LIMIT: usize = 10;
+
+/// If the store has lost anything, what is sound is still sent, and then `DATA_LOSS`.
 pub async fn export(
     shared: Arc<Shared>,
     name: &str,
 ) -> Result<Response<Replies<wire::Chunk>>, Status> {
-    let snapshot = shared.survey(None).await?.snapshot;
-    let sweeps: Vec<_> = snapshot.named(name)?.iter().map(|view| view.record.clone()).collect();
-    let stages = snapshot.stages_of(name)?;
-    Ok(stream_blocking(move |send| {
-        for stage in &stages {
-            stage.verify(drop).map_err(|error| shared.unreadable(stage.id, error))?;
+    let mut losses = Vec::new();
+    let (snapshot, stages) = loop {
+        let snapshot = shared.survey().await?.snapshot;
+        let (stages, shared) = (snapshot.stages_of(name)?, Arc::clone(&shared));
+        let verify = move || {
+            for stage in &stages {
+                stage.verify(drop).map_err(|error| shared.unreadable(stage.id, error))?;
+            }
+            Ok(stages)
+        };
+        match run_blocking(verify).await {
+            Err(status) if status.code() == Code::DataLoss => losses.push(status.message().into()),
+            stages => break (snapshot, stages?),
         }
+    };
+    let views = snapshot.named(name)?;
+    let damaged = shared.folder.damaged().map_err(|error| Status::internal(error.to_string()))?;
+    losses.extend(unmended(&views, name.is_empty(), &damaged));
+    let sweeps: Vec<_> = views.iter().map(|view| view.record.clone()).collect();
+    Ok(stream_blocking(move |send| {
         archive::write(&sweeps, &stages, BufWriter::with_capacity(CHUNK_BYTES, Chunks(send)))
-            .map_err(|error| Status::internal(format!("the export failed: {error}")))
+            .map_err(|error| Status::internal(format!("the export failed: {error}")))?;
+        losses.truncate(LOSSES_LIMIT);
+        if losses.is_empty() { Ok(()) } else { Err(Status::data_loss(losses.join("\n"))) }
     }))
+}
+
+/// A line for each sweep that had more in the store than it has now.
+fn unmended(views: &[Arc<SweepView>], are_all: bool, damaged: &[(String, PathBuf)]) -> Vec<String> {
+    let stages =
+        BTreeSet::from_iter(damaged.iter().filter_map(|(name, _)| StageId::from_hex(name)));
+    let has_lost = |view: &&Arc<SweepView>| {
+        let mut wanted = view.ready().iter().map(|ready| StageId::from(&ready.definition.key));
+        view.record.history.has_lost_stages || wanted.any(|stage| stages.contains(&stage))
+    };
+    let lacking = views.iter().filter(has_lost).map(|view| {
+        format!("sweep {0} has lost stages; `gamesweep resume {0}` computes them again", view.id)
+    });
+    let records = damaged.iter().filter_map(|(name, _)| SweepId::from_hex(name));
+    let gone = records.filter(|&id| are_all && views.iter().all(|view| view.id != id)).map(|id| {
+        format!("the record of sweep {id} is lost; start the sweep again, or delete damaged/{id}.*")
+    });
+    lacking.chain(gone).collect()
 }
 
 pub async fn import(
@@ -48,6 +87,7 @@ pub async fn import(
         added_stages: imported.added,
         known_stages: imported.known,
         disagreements: imported.disagreements,
+        dropped_labels: imported.dropped_labels,
     })
 }
 

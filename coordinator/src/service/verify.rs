@@ -1,30 +1,24 @@
 //! Verifying the store, and having workers compute a sample of it again.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use gamesweep_proto::v1 as wire;
 use tonic::Status;
 
-use super::{Shared, run_blocking, status};
-use crate::ids::SweepId;
-use crate::keeper::{Audit, Command};
-use crate::provenance::Record;
+use super::{Shared, run_blocking};
+use crate::keeper::Command;
+use crate::provenance::{Check, Record};
 use crate::store::StageFile;
-
-/// The scheduler holds this many shards of an audit at a time.
-const SHARDS_PER_ROUND: usize = 200;
-const POLL: Duration = Duration::from_millis(200);
 
 pub async fn verify(
     shared: &Arc<Shared>,
     name: &str,
     recompute: f64,
 ) -> Result<wire::VerifyReply, Status> {
-    let snapshot = shared.survey(None).await?.snapshot;
+    let snapshot = shared.survey().await?.snapshot;
     let sweep = snapshot.named(name)?.first().map(|view| view.id).filter(|_| !name.is_empty());
     let mut reply = wire::VerifyReply::default();
-    let (mut round, mut in_round, mut drawn) = (Vec::new(), 0, 0);
+    let mut checks = Vec::new();
     for file in snapshot.stages_of(name)? {
         let (for_reader, its_file) = (Arc::clone(shared), Arc::clone(&file));
         let is_retired = shared.catalog.is_retired(&file.summary.definition.key);
@@ -48,19 +42,13 @@ pub async fn verify(
             reply.problems.push(format!("a stage that {} was computed from is gone", file.title()));
             continue;
         }
-        drawn += chosen.len() as u64;
-        for records in chosen.chunks(SHARDS_PER_ROUND) {
-            in_round += records.len();
-            round.push((Arc::clone(&file), records.to_vec()));
-            if in_round >= SHARDS_PER_ROUND {
-                in_round = 0;
-                audit(shared, std::mem::take(&mut round), &mut reply).await?;
-            }
-        }
+        let definition = Arc::new(file.summary.definition.clone());
+        checks.extend(chosen.into_iter().map(|record| Check::of(&definition, record)));
     }
-    if !round.is_empty() {
-        audit(shared, round, &mut reply).await?;
-    }
+    let drawn = checks.len() as u64;
+    let report = shared.ask(|to| Command::Audit(checks, to)).await?;
+    reply.recomputed_shards = report.recomputed;
+    reply.problems.extend(report.problems);
     reply.problems.extend(shared.ask(|to| Command::Inspect(sweep, to)).await?);
     if let left @ 1.. = drawn.saturating_sub(reply.recomputed_shards) {
         reply.problems.push(format!("{left} of the chosen shards were not settled"));
@@ -81,24 +69,4 @@ fn sample(file: &StageFile, share: f64) -> Result<Vec<Record>, crate::store::Sto
         left = left.saturating_sub(1);
     })?;
     Ok(chosen)
-}
-
-async fn audit(
-    shared: &Shared,
-    stages: Vec<(Arc<StageFile>, Vec<Record>)>,
-    reply: &mut wire::VerifyReply,
-) -> Result<(), Status> {
-    let id = SweepId(fastrand::u64(..).to_le_bytes());
-    let mut report = std::pin::pin!(shared.ask(|to| Command::Audit(Audit { id, stages }, to)));
-    loop {
-        if let Ok(report) = tokio::time::timeout(POLL, &mut report).await {
-            reply.recomputed_shards += report?.recomputed;
-            return Ok(());
-        }
-        let survey = shared.survey(Some(id)).await?;
-        if let Some(standing) = survey.standings.get(&id).filter(|standing| standing.stopped) {
-            reply.problems.extend(status::troubles(standing, None));
-            return Ok(());
-        }
-    }
 }

@@ -18,6 +18,7 @@ use super::authority::permit;
 use super::{Replies, Service, Shared, delivery, hints, stream_blocking, tickets};
 use crate::hub::{Message, Session};
 use crate::ids::{Author, LeaseId, StageId, WorkerId};
+use crate::lock;
 use crate::scheduler::{Action, Event, Profile, Release};
 
 const MACHINE_LIMIT: usize = 64;
@@ -33,8 +34,10 @@ impl work_server::Work for Service {
         request: Request<Streaming<wire::Report>>,
     ) -> Result<Response<Self::JoinStream>, Status> {
         let mut reports = permit(request, Role::Worker)?;
-        let Some(Report::Hello(hello)) = reports.message().await?.and_then(|first| first.report)
-        else {
+        let first = reports.message().await;
+        let first = first
+            .inspect_err(|status| warn!("cannot read a worker's hello: {}", status.message()))?;
+        let Some(Report::Hello(hello)) = first.and_then(|first| first.report) else {
             return Err(Status::failed_precondition("a worker begins with a hello"));
         };
         let only = |order| tokio_stream::once(Ok(wire::Order { order: Some(order) }));
@@ -79,7 +82,9 @@ impl work_server::Work for Service {
             .and_then(|stage| shared.snapshot.borrow().shelf.get(stage).cloned())
             .filter(|file| file.summary.output.digest.0[..] == input.digest)
             .ok_or_else(|| Status::not_found("the store holds no such output"))?;
+        let turn = Arc::clone(&shared.fetches).acquire_owned().await;
         Ok(stream_blocking(move |send| {
+            let _turn = turn;
             let outcome = file.read_output(|data| send(wire::Piece { data }));
             outcome.map(drop).map_err(|error| shared.unreadable(file.id, error))
         }))
@@ -140,6 +145,7 @@ async fn listen(
             None => Event::Left { worker, cleanly: false },
             Some(Some(Report::Goodbye(_))) => Event::Left { worker, cleanly: true },
             Some(Some(Report::Heartbeat(heartbeat))) => {
+                lock(&shared.peaks).insert(worker, heartbeat.peak_memory);
                 let progress = heartbeat.leases.iter().map(|it| (LeaseId(it.lease), it.steps));
                 Event::Heartbeat { worker, progress: progress.collect() }
             }
@@ -156,6 +162,7 @@ async fn listen(
         };
         let has_left = matches!(event, Event::Left { .. });
         if shared.tell(Message::Heard(session, event)).is_err() || has_left {
+            lock(&shared.peaks).remove(&worker);
             return;
         }
     }

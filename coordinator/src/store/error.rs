@@ -23,7 +23,7 @@ pub enum StoreError {
     Damaged { path: PathBuf, cause: String },
     #[error("the index of the store is damaged ({cause}); `gamesweep rebuild --store {}` replaces it and keeps every finished stage", store.display())]
     IndexDamaged { store: PathBuf, cause: String },
-    #[error("the store's {file} is damaged; `gamesweep rebuild --store {}` replaces it and keeps every finished stage", store.display())]
+    #[error("the store's {file} is damaged or gone; `gamesweep rebuild --store {}` replaces it and keeps every finished stage", store.display())]
     IdentityDamaged { store: PathBuf, file: &'static str },
     #[error("{0}")]
     Internal(String),
@@ -37,6 +37,15 @@ impl StoreError {
                 Self::Full { path, cause }
             }
             _ => Self::Io { action, path, cause },
+        }
+    }
+
+    /// Whether a command that only reads could still get at the store.
+    pub fn forbids_writing(&self) -> bool {
+        use ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+        match self {
+            Self::Io { cause, .. } => matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem),
+            other => matches!(other, Self::Full { .. }),
         }
     }
 

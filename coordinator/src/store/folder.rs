@@ -1,73 +1,78 @@
-//! The store's folder: its format marker, its lock, and durable writes into it.
+//! The store's folder: its format marker, and durable writes into it.
 
-use std::fs::{self, File, TryLockError};
+use std::collections::BTreeSet;
+use std::fs::{self, DirBuilder, File};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::StoreError;
 use super::error::At;
+use super::lock::Lock;
+use super::{Holder, StoreError};
 use crate::ids::Digest;
+use crate::lock;
 
 const FORMAT: u64 = 1;
 const MARKER: &str = "gamesweep-store.json";
 const TEMPORARY_PREFIX: &str = ".gamesweep-";
 const SUBFOLDERS: [&str; 6] = ["stages", "sweeps", "partials", "hints", "quarantine", "temporary"];
+const DAMAGED: &str = "damaged";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfMissing {
     Create,
     Refuse,
-    /// Refuses a missing store, but replaces a damaged marker.
+    /// Refuses a missing store, but replaces a marker that is damaged or gone.
     Mend,
 }
 
-/// What the lock file says of the process that holds it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Holder {
-    pub process: u32,
-    pub address: String,
-    /// It holds the store for one short command, so others should wait and not dial it.
-    pub brief: bool,
-    /// It is a `serve`, which others may expect back at this address.
-    pub lasting: bool,
+/// What would have gone into a store that is only read.
+#[derive(Debug, Default)]
+pub(super) struct Unwritten {
+    pub findings: Vec<String>,
+    set_aside: BTreeSet<String>,
 }
 
 /// An open store folder. It is locked until the last clone is dropped.
 #[derive(Clone, Debug)]
 pub struct Folder {
     root: Arc<Path>,
-    lock: Arc<File>,
+    lock: Arc<Mutex<Lock>>,
+    /// Set if the store is only read. Then nothing is removed or set aside, except in memory.
+    pub(super) unwritten: Option<Arc<Mutex<Unwritten>>>,
 }
 
 impl Folder {
     pub fn open(root: &Path, if_missing: IfMissing) -> Result<Self, StoreError> {
-        check_marker(root, if_missing)?;
-        let path = root.join("lock");
-        let options = File::options().create(true).truncate(false).write(true).clone();
-        let lock = options.open(&path).writing(&path)?;
-        match lock.try_lock() {
-            Ok(()) => lock.set_len(0).writing(&path)?,
-            Err(TryLockError::WouldBlock) => {
-                let holder =
-                    fs::read(&path).ok().and_then(|text| serde_json::from_slice(&text).ok());
-                return Err(StoreError::Held { path: root.into(), holder });
-            }
-            Err(TryLockError::Error(cause)) => return Err(StoreError::io("lock", &path, cause)),
+        if !has_marker(root, if_missing)? {
+            let marker = format!("{{\"format\": {FORMAT}}}\n");
+            fill(temporary_file(root, 0o666)?, &root.join(MARKER), marker.as_bytes())?;
         }
+        let lock = Arc::new(Mutex::new(Lock::for_writing(root)?));
         warn_of_a_network_file_system(root);
-        let folder = Self { root: root.into(), lock: Arc::new(lock) };
-        remove_all(&folder.path("temporary"))?;
+        let folder = Self { root: root.into(), lock, unwritten: None };
+        folder.remove(&folder.path("temporary"))?;
         for name in SUBFOLDERS {
-            fs::create_dir_all(folder.path(name)).writing(root)?;
+            create_private(&folder.path(name))?;
         }
         sync_folder(root)?;
         Ok(folder)
+    }
+
+    /// For a store on a disk that is read-only or full.
+    pub fn open_read_only(root: &Path) -> Result<Self, StoreError> {
+        has_marker(root, IfMissing::Mend)?;
+        let lock = Arc::new(Mutex::new(Lock::for_reading(root)?));
+        Ok(Self { root: root.into(), lock, unwritten: Some(Arc::default()) })
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.unwritten.is_some()
     }
 
     pub fn root(&self) -> &Path {
@@ -78,13 +83,18 @@ impl Folder {
         self.root.join(name)
     }
 
-    pub fn announce(&self, holder: &Holder) -> Result<(), StoreError> {
-        self.lock.write_all_at(&json(holder), 0).writing(&self.path("lock"))
+    pub fn announce(&self, holder: Holder) -> Result<(), StoreError> {
+        if self.is_read_only() { Ok(()) } else { lock(&self.lock).announce(holder) }
+    }
+
+    /// The folder stays locked if this fails, so that is no reason to stop.
+    pub fn renew_lock(&self) {
+        let _ = lock(&self.lock).renew();
     }
 
     /// Lets the next coordinator in, even while readers still hold clones.
     pub fn unlock(&self) {
-        let _ = self.lock.unlock();
+        lock(&self.lock).release();
     }
 
     pub fn temporary_file(&self) -> Result<NamedTempFile, StoreError> {
@@ -101,15 +111,49 @@ impl Folder {
         fill(temporary_file(&self.path("temporary"), 0o600)?, path, bytes)
     }
 
-    /// Keeps something that is damaged out of the way, and gives its new place.
+    /// Removes a file or a folder, if it is there.
+    pub fn remove(&self, path: &Path) -> Result<(), StoreError> {
+        if self.is_read_only() {
+            return Ok(());
+        }
+        match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            outcome => outcome.writing(path),
+        }
+    }
+
+    /// As [`Self::remove`], and no crash brings it back.
+    pub fn remove_durably(&self, path: &Path) -> Result<(), StoreError> {
+        self.remove(path)?;
+        if self.is_read_only() { Ok(()) } else { sync_parent(path) }
+    }
+
+    /// A free place for something of this name that is damaged.
+    pub(super) fn place_aside(&self, name: &str) -> Result<PathBuf, StoreError> {
+        create_private(&self.path(DAMAGED))?;
+        Ok(self.path(DAMAGED).join(format!("{name}.{:08x}", fastrand::u32(..))))
+    }
+
+    /// Keeps something that is damaged out of the way, and gives its place.
     pub fn set_aside(&self, path: &Path) -> Result<PathBuf, StoreError> {
-        let aside = self.path("damaged");
-        fs::create_dir_all(&aside).writing(&aside)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let place = aside.join(format!("{name}.{:08x}", fastrand::u32(..)));
+        if let Some(unwritten) = &self.unwritten {
+            lock(unwritten).set_aside.insert(name.into());
+            return Ok(path.into());
+        }
+        let place = self.place_aside(&name)?;
         fs::rename(path, &place).writing(path)?;
         sync_parent(path)?;
         Ok(place)
+    }
+
+    /// All that is set aside, by the name that it had, with its place.
+    pub fn damaged(&self) -> Result<Vec<(String, PathBuf)>, StoreError> {
+        let mut found = self.list(DAMAGED, |name| Some(name.rsplit_once('.')?.0.to_owned()))?;
+        for name in self.unwritten.iter().flat_map(|it| lock(it).set_aside.clone()) {
+            found.push((name, self.path(DAMAGED)));
+        }
+        Ok(found)
     }
 
     /// The files of a subfolder whose names `parse` accepts. Others are not ours, and are left.
@@ -120,7 +164,11 @@ impl Folder {
     ) -> Result<Vec<(T, PathBuf)>, StoreError> {
         let path = self.path(subfolder);
         let mut found = Vec::new();
-        for entry in fs::read_dir(&path).reading(&path)? {
+        let entries = match fs::read_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(found),
+            entries => entries.reading(&path)?,
+        };
+        for entry in entries {
             let entry = entry.reading(&path)?;
             found.extend(entry.file_name().to_str().and_then(&parse).map(|id| (id, entry.path())));
         }
@@ -133,50 +181,65 @@ impl Folder {
     }
 }
 
-fn check_marker(root: &Path, if_missing: IfMissing) -> Result<(), StoreError> {
+/// False if one is to be written. The folder is there in either case.
+fn has_marker(root: &Path, if_missing: IfMissing) -> Result<bool, StoreError> {
     let path = root.join(MARKER);
-    let not_a_store = |cause| StoreError::NotAStore { path: root.into(), cause };
+    let not_a_store = |cause| Err(StoreError::NotAStore { path: root.into(), cause });
+    let damaged = || match if_missing {
+        IfMissing::Mend => Ok(false),
+        _ => Err(StoreError::IdentityDamaged { store: root.into(), file: MARKER }),
+    };
+    let is_foreign = |entry: fs::DirEntry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        !name.starts_with(TEMPORARY_PREFIX) && name != "lost+found"
+    };
     match fs::read(&path) {
         Ok(text) => {
             let marker: serde_json::Value = serde_json::from_slice(&text).unwrap_or_default();
             match marker["format"].as_u64() {
-                Some(FORMAT) => return Ok(()),
+                Some(FORMAT) => Ok(true),
                 Some(format) if format > FORMAT => {
-                    return Err(StoreError::Later { path: root.into(), format });
+                    Err(StoreError::Later { path: root.into(), format })
                 }
-                _ if if_missing == IfMissing::Mend => {}
-                _ => return Err(StoreError::IdentityDamaged { store: root.into(), file: MARKER }),
+                _ => damaged(),
             }
         }
-        Err(error) if error.kind() == ErrorKind::NotADirectory => {
-            return Err(not_a_store("it is not a folder"));
+        Err(error) if error.kind() == ErrorKind::NotADirectory => not_a_store("it is not a folder"),
+        Err(cause) if cause.kind() != ErrorKind::NotFound => {
+            Err(StoreError::io("read", &path, cause))
         }
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            let is_foreign = |entry: fs::DirEntry| {
-                let name = entry.file_name().to_string_lossy().into_owned();
-                !name.starts_with(TEMPORARY_PREFIX) && name != "lost+found"
-            };
-            if fs::read_dir(root).into_iter().flatten().flatten().any(is_foreign) {
-                // Another process may have made the store just now.
-                let again = path.exists().then(|| check_marker(root, if_missing));
-                return again.unwrap_or(Err(not_a_store("it holds other files")));
+        Err(_) if fs::read_dir(root).into_iter().flatten().flatten().any(is_foreign) => {
+            if path.exists() {
+                // Another process has made the store just now.
+                has_marker(root, if_missing)
+            } else if ["stages", "sweeps", "identity"].iter().all(|it| root.join(it).exists()) {
+                damaged()
+            } else {
+                not_a_store("it holds other files")
             }
-            if if_missing != IfMissing::Create {
-                return Err(StoreError::Missing(root.into()));
-            }
-            fs::create_dir_all(root).map_err(|cause| StoreError::io("create", root, cause))?;
+        }
+        Err(_) if if_missing != IfMissing::Create => Err(StoreError::Missing(root.into())),
+        Err(_) => {
+            let parents = root.parent().map_or(Ok(()), fs::create_dir_all);
+            parents.map_err(|cause| StoreError::io("create", root, cause))?;
+            create_private(root)?;
             sync_folder(&root.join("..")).ok();
+            Ok(false)
         }
-        Err(cause) => return Err(StoreError::io("read", &path, cause)),
     }
-    fill(temporary_file(root, 0o666)?, &path, format!("{{\"format\": {FORMAT}}}\n").as_bytes())
+}
+
+/// Other users cannot look into a new folder. One that is there keeps its mode.
+pub(super) fn create_private(path: &Path) -> Result<(), StoreError> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(path);
+    created.map_err(|cause| StoreError::io("create", path, cause))
 }
 
 fn temporary_file(folder: &Path, mode: u32) -> Result<NamedTempFile, StoreError> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(TEMPORARY_PREFIX).permissions(fs::Permissions::from_mode(mode));
-    // The temporary name, which the error would quote, means nothing to a user.
-    builder.tempfile_in(folder).map_err(|error| error.kind().into()).writing(folder)
+    // Opened here, so that an error keeps its cause and does not quote the temporary name.
+    let create =
+        |path: &Path| File::options().read(true).write(true).create_new(true).mode(mode).open(path);
+    tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, create).writing(folder)
 }
 
 fn fill(mut file: NamedTempFile, path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
@@ -197,14 +260,6 @@ pub(super) fn sync_folder(path: &Path) -> Result<(), StoreError> {
 
 pub(super) fn sync_parent(path: &Path) -> Result<(), StoreError> {
     path.parent().map_or(Ok(()), sync_folder)
-}
-
-/// Removes a file or a folder, if it is there.
-pub(super) fn remove_all(path: &Path) -> Result<(), StoreError> {
-    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        outcome => outcome.writing(path),
-    }
 }
 
 pub(super) fn size_of(path: &Path) -> u64 {

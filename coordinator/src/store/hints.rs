@@ -1,7 +1,7 @@
 //! Hints, by topic, and who has given or taken them.
 //!
-//! A hint is a checksummed file named by its place in the order of arrival. Beside the hints is an
-//! empty file for each author that touched them. Those stay, since a worker may be found wrong
+//! A hint is a file named by its place in the order of arrival, and sealed with its author's name.
+//! Beside the hints is an empty file for each author that touched them. Those stay, since a worker may be found wrong
 //! long after its hints have done their harm.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,8 +9,11 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
+use gamesweep_shared::census::{decode, encode};
+use serde::{Deserialize, Serialize};
+
 use super::error::At;
-use super::folder::{remove_all, size_of, sync_parent};
+use super::folder::{size_of, sync_parent};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, TopicId};
 use crate::lock;
@@ -19,6 +22,16 @@ use crate::provenance::{Convicts, Topic};
 /// Past this, further hints on a topic are lost.
 const TOPIC_LIMIT: u64 = 64 << 30;
 const AUTHOR_PREFIX: &str = "by-";
+const HINT_PREFIX: &str = "sealed-";
+/// Apart from the identity, so that revoking the access files spoils no hint.
+const KEY_FILE: &str = "hints/key";
+
+#[derive(Serialize, Deserialize)]
+pub struct Hint {
+    pub place: u64,
+    pub author: Author,
+    pub data: Vec<u8>,
+}
 
 struct Listing {
     places: BTreeSet<u64>,
@@ -28,6 +41,7 @@ struct Listing {
 #[derive(Default)]
 struct State {
     era: u64,
+    key: Option<[u8; 32]>,
     listings: BTreeMap<TopicId, Listing>,
 }
 
@@ -42,7 +56,11 @@ fn subfolder(topic: TopicId) -> String {
 }
 
 fn place_in(name: &str) -> Option<u64> {
-    name.parse().ok()
+    name.strip_prefix(HINT_PREFIX)?.parse().ok()
+}
+
+fn seal(key: &[u8; 32], topic: TopicId, hint: &[u8]) -> [u8; 32] {
+    blake3::Hasher::new_keyed(key).update(&topic.0).update(hint).finalize().into()
 }
 
 impl HintShelf {
@@ -58,6 +76,18 @@ impl HintShelf {
 
     fn path(&self, topic: TopicId, name: impl ToString) -> PathBuf {
         self.folder.path(subfolder(topic)).join(name.to_string())
+    }
+
+    /// Makes one if the store has none.
+    fn key(&self, state: &mut State) -> Result<[u8; 32], StoreError> {
+        let path = self.folder.path(KEY_FILE);
+        if let Some(key) = state.key.or_else(|| std::fs::read(&path).ok()?.try_into().ok()) {
+            return Ok(*state.key.insert(key));
+        }
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|cause| StoreError::Internal(cause.to_string()))?;
+        self.folder.write_secret(&path, &key)?;
+        Ok(*state.key.insert(key))
     }
 
     /// Notes the author, durably, before it touches a hint.
@@ -85,35 +115,60 @@ impl HintShelf {
         Ok(state.listings.get_mut(&topic.id))
     }
 
-    pub fn give(&self, topic: Topic, author: &Author, hint: &[u8]) -> Result<(), StoreError> {
+    pub fn give(&self, topic: Topic, author: &Author, data: Vec<u8>) -> Result<(), StoreError> {
         let mut state = lock(&self.state);
-        let listing = self.enter(&mut state, topic, author)?;
+        let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
         let Some(listing) = listing.filter(|listing| listing.bytes < TOPIC_LIMIT) else {
             return Ok(());
         };
         // By the clock, so that a worker's cursor still holds after the topic was cleared.
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
         let place = listing.places.last().map_or(now, |last| now.max(last.saturating_add(1)));
-        self.folder.write(&self.path(topic.id, place), &[&Digest::of(hint).0, hint].concat())?;
+        let hint = encode(&Hint { place, author: author.clone(), data });
+        let path = self.path(topic.id, format!("{HINT_PREFIX}{place}"));
+        self.folder.write(&path, &[&seal(&key, topic.id, &hint)[..], &hint].concat())?;
         listing.places.insert(place);
         listing.bytes += hint.len() as u64;
         Ok(())
     }
 
-    /// The first sound hint after `cursor`, with its own place.
+    /// The first sound hint after `cursor`. Those that were altered are reported and set aside.
     pub fn take(
         &self,
         topic: Topic,
         author: &Author,
         cursor: u64,
-    ) -> Result<Option<(u64, Vec<u8>)>, StoreError> {
+    ) -> Result<Option<Hint>, StoreError> {
         let mut state = lock(&self.state);
-        let Some(listing) = self.enter(&mut state, topic, author)? else { return Ok(None) };
-        Ok(listing.places.range(cursor.saturating_add(1)..).find_map(|&place| {
-            let bytes = std::fs::read(self.path(topic.id, place)).ok()?;
-            let (checksum, hint) = bytes.split_first_chunk()?;
-            (*checksum == Digest::of(hint).0).then(|| (place, hint.to_vec()))
-        }))
+        let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
+        let Some(Listing { places, .. }) = listing else { return Ok(None) };
+        while let Some(&place) = places.range(cursor.saturating_add(1)..).next() {
+            let path = self.path(topic.id, format!("{HINT_PREFIX}{place}"));
+            let bytes = std::fs::read(&path);
+            let sealed = bytes.as_ref().ok().and_then(|bytes| bytes.split_first_chunk());
+            let sealed = sealed.filter(|(stored, hint)| **stored == seal(&key, topic.id, hint));
+            if let Some(hint) = sealed.and_then(|(_, hint)| decode(hint).ok()) {
+                return Ok(Some(hint));
+            }
+            places.remove(&place);
+            if bytes.is_ok() {
+                let path = self.folder.set_aside(&path)?;
+                self.folder
+                    .report(format!("a hint was damaged, and is kept as {}", path.display()))?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// From now on, a conviction of this author taints the topic.
+    pub fn involve(&self, topic: Topic, author: &Author) -> Result<(), StoreError> {
+        self.enter(&mut lock(&self.state), topic, author).map(drop)
+    }
+
+    /// Whether more than one author has touched it.
+    pub fn is_shared(&self, topic: TopicId) -> bool {
+        let is_mark = |name: &str| name.starts_with(AUTHOR_PREFIX).then_some(());
+        self.folder.list(&subfolder(topic), is_mark).is_ok_and(|marks| marks.len() > 1)
     }
 
     pub fn topics(&self) -> Result<BTreeSet<TopicId>, StoreError> {
@@ -133,16 +188,14 @@ impl HintShelf {
     pub fn clear(&self, topic: TopicId) -> Result<(), StoreError> {
         let mut state = lock(&self.state);
         state.listings.remove(&topic);
-        if !self.folder.path(subfolder(topic)).exists() {
-            return Ok(());
-        }
-        let hints = self.folder.list(&subfolder(topic), place_in)?;
-        hints.iter().try_for_each(|(_, path)| remove_all(path))
+        let is_hint = |name: &str| (!name.starts_with(AUTHOR_PREFIX)).then_some(());
+        let hints = self.folder.list(&subfolder(topic), is_hint)?;
+        hints.iter().try_for_each(|(_, path)| self.folder.remove(path))
     }
 
     /// Deletes all of a topic, the names last.
     pub fn remove(&self, topic: TopicId) -> Result<(), StoreError> {
         self.clear(topic)?;
-        remove_all(&self.folder.path(subfolder(topic)))
+        self.folder.remove(&self.folder.path(subfolder(topic)))
     }
 }

@@ -27,15 +27,17 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Makes one if the store has none.
+    /// Makes one if the store has none. A store that is only read gets one that is not kept.
     pub fn load(folder: &Folder) -> Result<Self, StoreError> {
+        let new = || {
+            Self::generate().map_err(|cause| {
+                StoreError::Internal(format!("cannot make a certificate: {cause}"))
+            })
+        };
         match Self::read(folder.root()) {
+            _ if folder.is_read_only() => new(),
             Err(StoreError::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
-                let identity = Self::generate().map_err(|cause| {
-                    StoreError::Internal(format!("cannot make a certificate: {cause}"))
-                })?;
-                identity.save(folder)?;
-                Ok(identity)
+                new().and_then(|identity| identity.save(folder).map(|()| identity))
             }
             outcome => outcome,
         }

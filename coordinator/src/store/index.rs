@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::database::{Database, Item, VALUE_LIMIT};
 use super::error::At;
-use super::folder::{remove_all, size_of, sync_parent};
+use super::folder::{size_of, sync_parent};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, Fingerprint};
 use crate::provenance::{Contributors, Convicts, Opinion, Record, Tally};
@@ -203,12 +203,37 @@ impl Index {
         let interval = progress.done.get(&units.start).unwrap_or(&units);
         self.database.put(unit_key(stage, INTERVAL, interval.start), interval);
         progress.contributors.count(record);
+        self.put_record(stage, &progress.contributors, entry);
+    }
+
+    /// Names the checker of a record that had none, unless it has gone into a bundle.
+    pub fn confirm(
+        &mut self,
+        stage: Fingerprint,
+        contributors: &mut Contributors,
+        confirmed: &Record,
+    ) -> Result<(), StoreError> {
+        let item = self.database.get(&unit_key(stage, RECORD, confirmed.units.start))?;
+        let Some(mut entry) = item.and_then(|item| item.read()) else { return Ok(()) };
+        if let Entry::Inline(record, _) | Entry::Filed(record) = &mut entry
+            && record.checker.is_none()
+            && record.is_same_result(confirmed)
+        {
+            record.checker.clone_from(&confirmed.checker);
+            contributors.count_check(record);
+            self.put_record(stage, contributors, &entry);
+        }
+        Ok(())
+    }
+
+    fn put_record(&mut self, stage: Fingerprint, contributors: &Contributors, entry: &Entry) {
+        let (Entry::Inline(record, _) | Entry::Filed(record)) = entry else { return };
         for author in [Some(&record.author), record.checker.as_ref()].into_iter().flatten() {
-            if let Some(tally) = progress.contributors.0.get(author) {
+            if let Some(tally) = contributors.0.get(author) {
                 self.put_tally(stage, author, tally);
             }
         }
-        self.database.put(unit_key(stage, RECORD, units.start), entry);
+        self.database.put(unit_key(stage, RECORD, record.units.start), entry);
     }
 
     fn put_tally(&mut self, stage: Fingerprint, author: &Author, tally: &Tally) {
@@ -322,7 +347,7 @@ impl Index {
                 allowance -= 1;
             }
             if allowance > 0 {
-                remove_all(&self.partials(stage))?;
+                self.folder.remove(&self.partials(stage))?;
                 self.refuse.pop_front();
             }
         }
@@ -332,7 +357,10 @@ impl Index {
     /// If all that the index holds is refuse, gives its space back at once.
     pub fn shrink(&mut self) -> Result<(), StoreError> {
         let is_large = size_of(&self.folder.path("index")) > SMALL_INDEX_BYTES;
-        if is_large && self.stages()?.iter().all(|stage| self.refuse.contains(stage)) {
+        if is_large
+            && !self.folder.is_read_only()
+            && self.stages()?.iter().all(|stage| self.refuse.contains(stage))
+        {
             self.database.start_afresh()?;
         }
         Ok(())

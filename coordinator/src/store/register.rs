@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::error::At;
-use super::folder::{remove_all, seal, sync_parent, unseal};
+use super::folder::{seal, unseal};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, SweepId};
-use crate::provenance::Convicts;
+use crate::provenance::{Check, Convicts};
 
 /// What the user last said about a sweep. Whether it is finished follows from the stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,47 @@ pub enum Wish {
     Run,
     Pause,
     Cancel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum End {
+    Finished,
+    /// Its plan ends short of what was asked.
+    Effort,
+    Memory,
+    Failed,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub end: End,
+    /// In milliseconds since 1970.
+    pub time: u64,
+    pub problems: Vec<String>,
+}
+
+impl Ending {
+    /// Whether no stage was left to compute.
+    pub fn is_final(&self) -> bool {
+        matches!(self.end, End::Finished | End::Effort)
+    }
+}
+
+/// What has become of a sweep. A record may have none of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct History {
+    /// In milliseconds since 1970.
+    pub started: Option<u64>,
+    pub ending: Option<Ending>,
+    /// It is not finished until its share has been checked.
+    pub owes_checks: bool,
+    /// Checks that gave another result, and are not yet settled.
+    pub disputes: Vec<Check>,
+    /// It had no stage left to compute, and has now.
+    pub has_lost_stages: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +71,8 @@ pub struct SweepRecord {
     pub wish: Wish,
     /// Its place in the order of submission.
     pub number: u64,
+    #[serde(default)]
+    pub history: History,
 }
 
 impl SweepRecord {
@@ -47,31 +90,36 @@ impl Register {
         self.0.path("sweeps").join(id.to_string())
     }
 
-    /// Gives the sweeps, and a line for each file that was damaged and set aside.
-    pub fn sweeps(&self) -> Result<(Vec<SweepRecord>, Vec<String>), StoreError> {
-        let (mut sweeps, mut damage) = (Vec::new(), Vec::new());
+    /// Files that are damaged are reported and set aside.
+    pub fn sweeps(&self) -> Result<Vec<SweepRecord>, StoreError> {
+        let mut sweeps = Vec::new();
         for (id, path) in self.0.list("sweeps", SweepId::from_hex)? {
             match unseal::<SweepRecord>(&std::fs::read(&path).reading(&path)?) {
                 Ok(record) if record.id() == id => sweeps.push(record),
                 _ => {
-                    self.0.set_aside(&path)?;
-                    damage.push(format!(
+                    self.0.report(format!(
                         "the record of sweep {id} was damaged; its stages are kept, and the \
                          command that started it brings it back"
-                    ));
+                    ))?;
+                    self.0.set_aside(&path)?;
                 }
             }
         }
-        Ok((sweeps, damage))
+        Ok(sweeps)
     }
 
     pub fn save(&self, record: &SweepRecord) -> Result<(), StoreError> {
+        if self.0.is_read_only() {
+            return Ok(());
+        }
         self.0.write(&self.path(record.id()), &seal(record))
     }
 
+    /// Its damaged records go too, or it would seem to have been lost.
     pub fn remove(&self, id: SweepId) -> Result<(), StoreError> {
-        remove_all(&self.path(id))?;
-        sync_parent(&self.path(id))
+        let damaged = self.0.damaged()?.into_iter().filter(|(name, _)| *name == id.to_string());
+        let mut paths = damaged.map(|(_, path)| path).chain([self.path(id)]);
+        paths.try_for_each(|path| self.0.remove_durably(&path))
     }
 
     /// The file's name is the conviction, so no damage to its text can lift it.
@@ -82,6 +130,9 @@ impl Register {
 
     pub fn convict(&self, author: &Author, evidence: &str) -> Result<(), StoreError> {
         let path = self.0.path("quarantine").join(Convicts::name(author).to_string());
+        if self.0.is_read_only() {
+            return Ok(());
+        }
         self.0.write(&path, format!("{author}\n{evidence}\n").as_bytes())
     }
 

@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use gamesweep_shared::census::{Blob, Outputs, ReadError, StageKey};
 use tempfile::TempPath;
 
-use super::folder::{install, remove_all, sync_parent};
+use super::folder::install;
 use super::{Folder, StageFile, StoreError};
 use crate::ids::StageId;
-use crate::provenance::Input;
+use crate::provenance::{Definition, Input};
 
 /// Planners read small outputs again and again, so those stay in memory.
 const KEPT_OUTPUT_BYTES: u64 = 4096;
@@ -29,9 +29,9 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    /// Also gives a line for each file that was damaged and set aside.
-    pub fn load(folder: &Folder) -> Result<(Self, Vec<String>), StoreError> {
-        let (mut shelf, mut damage) = (Self::default(), Vec::new());
+    /// Files that are damaged are reported and set aside.
+    pub fn load(folder: &Folder) -> Result<Self, StoreError> {
+        let mut shelf = Self::default();
         for (id, path) in folder.list("stages", StageId::from_hex)? {
             let error = match StageFile::open(&path) {
                 Ok(file) if file.id == id => {
@@ -42,10 +42,10 @@ impl Shelf {
                 Err(error @ StoreError::Damaged { .. }) => error,
                 Err(error) => return Err(error),
             };
+            folder.report(format!("{error}; the stage will be computed again"))?;
             folder.set_aside(&path)?;
-            damage.push(format!("{error}; the stage will be computed again"));
         }
-        Ok((shelf, damage))
+        Ok(shelf)
     }
 
     fn insert(&mut self, file: StageFile) {
@@ -78,10 +78,8 @@ impl Shelf {
         Ok(())
     }
 
-    pub fn remove(&mut self, id: StageId) -> Result<(), StoreError> {
-        let Some(entry) = self.take(id) else { return Ok(()) };
-        remove_all(&entry.file.path)?;
-        sync_parent(&entry.file.path)
+    pub fn remove(&mut self, folder: &Folder, id: StageId) -> Result<(), StoreError> {
+        self.take(id).map_or(Ok(()), |entry| folder.remove_durably(&entry.file.path))
     }
 
     pub fn set_aside(&mut self, folder: &Folder, id: StageId) -> Result<(), StoreError> {
@@ -94,6 +92,13 @@ impl Shelf {
     /// Whether the shelf holds this stage with another output.
     pub fn contradicts(&self, input: &Input) -> bool {
         self.get(input.stage).is_some_and(|file| file.summary.output.digest != input.digest)
+    }
+
+    /// Whether all that a stage reads is here, as it was.
+    pub fn has_inputs_of(&self, definition: &Definition) -> bool {
+        let is_here =
+            |input: &Input| self.get(input.stage).is_some_and(|it| it.as_input() == *input);
+        definition.inputs.iter().all(is_here)
     }
 
     /// These stages, with all that they were computed from. That may be work that only another

@@ -3,8 +3,9 @@
 //! The trailer is the summary's length in eight bytes. The summary carries its own checksum and
 //! those of the output and the ledger, so the start of a coordinator reads summaries only.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Take, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -56,8 +57,11 @@ fn unreadable(path: &Path, cause: io::Error) -> StoreError {
 impl StageFile {
     /// Reads and checks the summary.
     pub fn open(path: &Path) -> Result<Self, StoreError> {
+        Self::read(&File::open(path).map_err(|cause| unreadable(path, cause))?, path)
+    }
+
+    fn read(file: &File, path: &Path) -> Result<Self, StoreError> {
         let failed = |cause| unreadable(path, cause);
-        let file = File::open(path).map_err(failed)?;
         let read = |start: u64, length: u64| {
             let mut bytes = vec![0; length as usize];
             file.read_exact_at(&mut bytes, start).map(|()| bytes).map_err(failed)
@@ -88,8 +92,11 @@ impl StageFile {
         Input { stage: self.id, digest, length }
     }
 
-    fn section(&self, start: u64, length: u64) -> Result<io::Take<File>, StoreError> {
-        let mut file = File::open(&self.path).map_err(|cause| unreadable(&self.path, cause))?;
+    fn file(&self) -> Result<File, StoreError> {
+        File::open(&self.path).map_err(|cause| unreadable(&self.path, cause))
+    }
+
+    fn section(&self, mut file: File, start: u64, length: u64) -> Result<Take<File>, StoreError> {
         file.seek(SeekFrom::Start(MAGIC.len() as u64 + start)).reading(&self.path)?;
         Ok(file.take(length))
     }
@@ -97,7 +104,7 @@ impl StageFile {
     /// Gives the output in chunks while `take` wants more. **It is sound only if this returns
     /// `Ok(true)`**, since the checksum is known at the end.
     pub fn read_output(&self, mut take: impl FnMut(Vec<u8>) -> bool) -> Result<bool, StoreError> {
-        let mut section = self.section(0, self.summary.output.length)?;
+        let mut section = self.section(self.file()?, 0, self.summary.output.length)?;
         let mut hasher = blake3::Hasher::new();
         while section.limit() > 0 {
             let mut chunk = vec![0; section.limit().min(CHUNK_BYTES as u64) as usize];
@@ -124,14 +131,47 @@ impl StageFile {
 
     /// Checks every byte, and that the ledger covers each unit exactly once. The records that
     /// `visit` saw are sound only if this succeeds.
-    pub fn verify(&self, mut visit: impl FnMut(Record)) -> Result<(), StoreError> {
+    pub fn verify(&self, visit: impl FnMut(Record)) -> Result<(), StoreError> {
+        self.read_output(|_| true)?;
+        self.read_ledger(visit)
+    }
+
+    pub fn ledger(&self) -> Result<Vec<Record>, StoreError> {
+        let mut records = Vec::new();
+        self.read_ledger(|record| records.push(record)).map(|()| records)
+    }
+
+    /// The same file under a temporary name, with the checkers of these records, by first unit.
+    pub fn with_checkers(
+        &self,
+        folder: &Folder,
+        confirmed: &BTreeMap<u64, Record>,
+    ) -> Result<TempPath, StoreError> {
+        let (mut writer, mut written) = (StageWriter::new(folder)?, Ok(()));
+        self.read_output(|chunk| {
+            written = writer.add_output(&chunk);
+            written.is_ok()
+        })?;
+        written?;
+        for record in self.ledger()? {
+            let is_better = |new: &&Record| record.is_same_result(new) && !record.is_confirmed();
+            writer.add_record(
+                confirmed.get(&record.units.start).filter(is_better).unwrap_or(&record),
+            )?;
+        }
+        writer.finish(self.summary.definition.clone())
+    }
+
+    fn read_ledger(&self, mut visit: impl FnMut(Record)) -> Result<(), StoreError> {
         let damaged = |cause: &str| StoreError::damaged(&self.path, cause);
-        let Summary { definition, output, ledger, contributors } = &self.summary;
-        if Self::open(&self.path)?.summary != self.summary {
+        // Since the summary was read, the file may have been replaced by one with more checkers.
+        let file = self.file()?;
+        let Summary { definition, output, ledger, contributors } =
+            &Self::read(&file, &self.path)?.summary;
+        if (definition, output) != (&self.summary.definition, &self.summary.output) {
             return Err(damaged("its summary has changed"));
         }
-        self.read_output(|_| true)?;
-        let mut section = BufReader::new(self.section(output.length, ledger.length)?);
+        let mut section = BufReader::new(self.section(file, output.length, ledger.length)?);
         let (mut hasher, mut counted) = (blake3::Hasher::new(), Contributors::default());
         let (mut covered, mut bytes) = (0, Vec::new());
         while !section.fill_buf().reading(&self.path)?.is_empty() {

@@ -39,7 +39,8 @@ pub struct Scenario {
     /// Worker `n` has `n + 1` bytes of memory, and worker 0 may be other than honest.
     pub characters: Vec<Character>,
     pub snag: Option<Snag>,
-    pub check: f64,
+    /// For each sweep, whether all its results are checked.
+    pub checked: [bool; 2],
     pub policy: Policy,
     /// Everything is checked, and no lie by its own author, so the ledgers must come out right.
     pub is_strict: bool,
@@ -85,7 +86,7 @@ impl Scenario {
             definitions,
             characters,
             snag,
-            check: if is_strict { 1.0 } else { [0.0, 0.2, 1.0][random.usize(..3)] },
+            checked: [(); 2].map(|()| is_strict || random.bool()),
             policy: Policy { lease_timeout: STEP * 30, shard_time: STEP * 3, patience },
             is_strict,
             mishap: [0.0, 0.005, 0.02, 0.08][random.usize(..4)],

@@ -73,6 +73,7 @@ impl Store {
                 }
                 return Some(delivery);
             }
+            Instruction::Charge(..) => unreachable!("no stage is a sample"),
             Instruction::Finish(attempt) => {
                 let (number, stage) = self.attempt(attempt)?;
                 let all = RangeSet::from_iter(Some(0..scenario.definitions[number].units));
@@ -119,13 +120,14 @@ impl Store {
                     definition: scenario.definitions[number].clone(),
                     done: stage.done(),
                     opinions: stage.opinions.clone(),
+                    is_sample: false,
                 }));
             }
         }
         let demand = |(sweep, stage): (usize, Option<usize>)| Demand {
             sweep: sweep_id(sweep),
             stages: stage.map(fingerprint).into_iter().collect(),
-            check: scenario.check,
+            checks_all: scenario.checked[sweep],
             active: true,
         };
         events.push(Event::Wanted(next.into_iter().enumerate().map(demand).collect()));

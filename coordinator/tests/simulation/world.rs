@@ -330,7 +330,9 @@ impl World {
                 let computations =
                     self.computations[&(stage, record.units.start, record.units.end)].len();
                 match &record.checker {
-                    None => assert!(self.scenario.check < 1.0, "not checked: {record:?}"),
+                    None => {
+                        assert!(self.scenario.checked.contains(&false), "not checked: {record:?}")
+                    }
                     Some(_) if computations < 2 => panic!("a repeated message passed for a check"),
                     Some(checker) if *checker == record.author => self.note("self-check"),
                     Some(_) => assert!(is_right(stage, record), "a lie is confirmed: {record:?}"),

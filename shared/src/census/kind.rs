@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Context, Malformed, ShardError, StageKey};
+use super::{Claim, Context, Malformed, ShardError, StageKey};
 
 /// What all stages of one kind have in common.
 pub trait StageKind: 'static {
@@ -15,6 +15,11 @@ pub trait StageKind: 'static {
     const VERSION: u32;
     /// Its JSON is part of the key, so the names and order of its fields are part of the format.
     type Parameters: Serialize + DeserializeOwned;
+
+    /// For a kind whose shards take hints: a fact in one, drawn with this seed, for a check.
+    fn claim(_parameters: &Self::Parameters, _hint: &[u8], _seed: u64) -> Option<Claim> {
+        None
+    }
 }
 
 /// A stage whose output is the fold of small partials.
@@ -103,6 +108,7 @@ pub struct Kind {
     pub version: u32,
     compute: Compute,
     validate: Validate,
+    claim: fn(&StageKey, &[u8], u64) -> Option<Claim>,
     start_fold: Option<fn() -> Box<dyn Fold>>,
 }
 
@@ -122,6 +128,7 @@ impl Kind {
                 }
                 K::validate(&key.parameters::<K>()?, units, &partial)
             },
+            claim: |key, hint, seed| K::claim(&key.parameters::<K>().ok()?, hint, seed),
             start_fold: Some(|| Box::new(Total::<K>(None))),
         }
     }
@@ -132,6 +139,7 @@ impl Kind {
             version: K::VERSION,
             compute: |key, units, context| K::compute(&key.parameters::<K>()?, units, context),
             validate: |key, units, bytes| K::validate(&key.parameters::<K>()?, units, bytes),
+            claim: |key, hint, seed| K::claim(&key.parameters::<K>().ok()?, hint, seed),
             start_fold: None,
         }
     }
@@ -152,6 +160,10 @@ impl Kind {
         partial: &[u8],
     ) -> Result<(), Malformed> {
         (self.validate)(key, units, partial)
+    }
+
+    pub fn claim(&self, key: &StageKey, hint: &[u8], seed: u64) -> Option<Claim> {
+        (self.claim)(key, hint, seed)
     }
 
     /// `None` for a kind that concatenates.

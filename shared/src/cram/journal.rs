@@ -2,6 +2,7 @@
 
 use super::knowledge::Knowledge;
 use super::shape::Shape;
+use super::{Play, Position};
 use crate::budget::{Budget, Stop};
 
 /// The visits between two reports: a few milliseconds.
@@ -14,7 +15,51 @@ const INTERVAL: u64 = 2048;
 #[derive(Default)]
 pub struct Lessons(pub Vec<u8>);
 
+/// That a position has a value, or that it has not.
+pub struct Fact {
+    pub position: Position,
+    pub value: u32,
+    pub holds: bool,
+    pub work: u64,
+}
+
 impl Lessons {
+    /// Draws from the lessons of at most `most_work`, each as likely as its work.
+    pub fn draw(&self, play: Play, most_work: u64, seed: u64) -> Option<Fact> {
+        let (mut random, mut total, mut drawn) = (fastrand::Rng::with_seed(seed), 0, None);
+        let weigh = |regions: &[Shape], knowledge: Knowledge, work| {
+            if work <= most_work && knowledge != Knowledge::default() {
+                total += work;
+                if random.u64(..total) < work {
+                    drawn = Some((regions.to_vec(), knowledge, work));
+                }
+            }
+            Ok(())
+        };
+        self.read(weigh).ok()?;
+        let (regions, knowledge, work) = drawn?;
+        let excluded = Vec::from_iter((0..Knowledge::TRACKED).filter(|&it| knowledge.excludes(it)));
+        let value = knowledge.value().or_else(|| random.choice(excluded))?;
+        Some(Fact {
+            position: Position::new(regions, play),
+            value,
+            holds: knowledge.is_exact(),
+            work,
+        })
+    }
+
+    #[cfg(test)]
+    pub fn with_wrong_values(&self) -> Self {
+        let budget = Budget::unlimited();
+        let mut journal = Journal::new(&budget, None);
+        let alter = |regions: &[Shape], knowledge: Knowledge, work| {
+            journal.note(regions, Knowledge::from_bits(knowledge.bits() ^ 0xff), work);
+            Ok(())
+        };
+        self.read(alter).unwrap();
+        journal.lessons
+    }
+
     /// Calls `learn` with the regions, knowledge and work of each, as far as they can be read.
     pub(super) fn read(
         &self,

@@ -69,3 +69,38 @@ fn salvage_drops_a_damaged_bundle_and_a_convicts_record_and_no_more() {
     assert_eq!(index.progress(STAGE).unwrap().unwrap().done, salvaged.done);
     assert_eq!(ledger(&index).len() as u64, salvaged.contributors.total().shards);
 }
+
+#[test]
+fn a_flipped_bit_that_loses_records_is_reported_and_the_index_is_kept_as_it_was() {
+    let (mut random, mut losses) = (fastrand::Rng::with_seed(2), 0);
+    for _ in 0..12 {
+        let root = tempfile::tempdir().unwrap();
+        let folder = Folder::open(root.path(), IfMissing::Create).unwrap();
+        let (mut index, mut progress) = (Index::open(&folder).unwrap(), Progress::default());
+        for unit in 0..14u64 {
+            let (partial, author) = (unit.to_le_bytes().to_vec(), Author::new("a", "lab"));
+            let (units, digest) = (unit..unit + 1, Digest::of(&partial));
+            let record = Record { units, digest, author, checker: None, microseconds: 1 };
+            index.keep(STAGE, &mut progress, &Entry::Inline(record, partial));
+            index.commit().unwrap();
+        }
+        drop(index);
+        let mut bytes = std::fs::read(folder.path("index/db")).unwrap();
+        let used = bytes.iter().rposition(|&byte| byte != 0).unwrap();
+        bytes[random.usize(..=used)] ^= 1 << random.u32(..8);
+        std::fs::write(folder.path("index/db"), &bytes).unwrap();
+
+        let kept = match Index::open(&folder) {
+            Ok(index) if ledger(&index).len() == 14 => continue,
+            Ok(_) => {
+                assert!(folder.take_findings().unwrap()[0].contains("the index was damaged"));
+                losses += 1;
+                folder.damaged().unwrap().remove(0).1
+            }
+            Err(StoreError::IndexDamaged { .. }) => folder.path("index"),
+            Err(error) => panic!("{error}"),
+        };
+        assert!(std::fs::read(kept.join("db")).unwrap() == bytes);
+    }
+    assert!(losses > 0);
+}

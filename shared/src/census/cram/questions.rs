@@ -7,8 +7,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{require, sharing};
-use crate::census::{Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind};
-use crate::cram::{Play, Position, Sum};
+use crate::census::{
+    Claim, Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind, encode,
+};
+use crate::cram::{Fact, Lessons, Play, Position, Sum};
 
 pub fn play(misere: bool) -> Play {
     if misere { Play::Misere } else { Play::Normal }
@@ -17,6 +19,15 @@ pub fn play(misere: bool) -> Play {
 fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
     let sum = text.parse::<Sum>().map_err(|error| Malformed(error.to_string()))?;
     Position::of(sum.boards(), play(misere)).map_err(|error| Malformed(error.to_string()))
+}
+
+/// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
+fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
+    let Fact { position, value, holds, work } =
+        Lessons(hint.into()).draw(play(misere), sharing::INTERVAL, seed)?;
+    let question = Question::new(&position, value, play(misere));
+    read_position(&question.position, misere).ok()?;
+    Some(Claim { stage: question.stage(), output: encode(&holds), microseconds: work })
 }
 
 /// A byte for each position.
@@ -42,6 +53,10 @@ impl StageKind for Values {
     const NAME: &'static str = "cram-values";
     const VERSION: u32 = 1;
     type Parameters = Batch;
+
+    fn claim(batch: &Batch, hint: &[u8], seed: u64) -> Option<Claim> {
+        claim(batch.misere, hint, seed)
+    }
 }
 
 impl Concatenated for Values {
@@ -88,6 +103,10 @@ impl StageKind for HasValue {
     const NAME: &'static str = "cram-has-value";
     const VERSION: u32 = 1;
     type Parameters = Question;
+
+    fn claim(question: &Question, hint: &[u8], seed: u64) -> Option<Claim> {
+        claim(question.misere, hint, seed)
+    }
 }
 
 impl Folded for HasValue {
@@ -107,5 +126,33 @@ impl Folded for HasValue {
     /// There is one unit, so nothing is ever folded in.
     fn fold(total: &mut bool, partial: bool) {
         *total &= partial;
+    }
+}
+
+#[test]
+fn the_claims_in_hints_hold_until_their_values_are_altered() {
+    use crate::budget::Budget;
+    use crate::census::{Caches, Kind, NoHints};
+    use crate::cram::{Journal, Solver};
+
+    let (budget, kind, caches) =
+        (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
+    let context = Context { budget, caches, hints: &NoHints, advice: "", inputs: &[] };
+    for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
+        let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
+        let mut listener = |lessons: &mut Lessons, _| {
+            hint.extend(&lessons.0);
+            Ok(4)
+        };
+        let mut journal = Journal::new(budget, Some(&mut listener));
+        Solver::new(play(misere), budget).unwrap().value(&position, &mut journal).unwrap();
+        let key = Question::new(&position, 0, play(misere)).stage().key;
+        let holds = |hint: &[u8], seed| {
+            let claim = kind.claim(&key, hint, seed)?;
+            Some(kind.compute(&claim.stage.key, 0..1, &context).unwrap() == claim.output)
+        };
+        (0..200).for_each(|seed| assert_eq!(holds(&hint, seed), Some(true), "{board} {seed}"));
+        let altered = Lessons(hint).with_wrong_values().0;
+        assert!((0..100).any(|seed| holds(&altered, seed) == Some(false)), "{board}");
     }
 }

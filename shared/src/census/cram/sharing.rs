@@ -11,7 +11,7 @@ use crate::census::{Context, HINT_LIMIT, ShardError};
 use crate::cram::{Journal, Lessons, Play, Solver};
 
 /// The visits of each thread between two exchanges: about a fifth of a second.
-const INTERVAL: u64 = 1 << 17;
+pub const INTERVAL: u64 = 1 << 17;
 /// The least work that is worth a lesson starts at this, and rises by it for each [`STEP_BYTES`]
 /// of hints. So the hints grow only as the square root of the work.
 const STEP_WORK: u64 = 4;
