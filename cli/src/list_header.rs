@@ -1,9 +1,10 @@
 //! Telling the headers and titles above a list from items that are misspelt.
 
 /// A line with one of these names a column or a list. Their plurals count too.
-const HEADINGS: [&str; 18] = [
-    "board", "code", "column", "form", "game", "input", "item", "list", "name", "octal", "pool",
-    "position", "rule", "ruleset", "sep", "size", "sum", "value",
+const HEADINGS: [&str; 23] = [
+    "board", "code", "column", "data", "export", "form", "game", "input", "item", "list", "name",
+    "octal", "pool", "position", "report", "result", "rule", "ruleset", "sep", "size", "sum",
+    "table", "value",
 ];
 
 /// How the items of a list are written.
