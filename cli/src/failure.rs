@@ -3,12 +3,12 @@
 use std::fmt::Display;
 use std::io;
 
+use gamesweep_census::BadParameters;
 use gamesweep_coordinator::CoordinatorError;
 use gamesweep_coordinator::store::StoreError;
 use gamesweep_proto::access::AccessError;
 use gamesweep_proto::dial::DialError;
 use gamesweep_shared::budget::Stop;
-use gamesweep_shared::census::BadParameters;
 use tonic::{Code, Status};
 
 /// A line of a message that is longer than this quotes somebody's input at length.

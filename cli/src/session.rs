@@ -4,13 +4,13 @@
 use std::path::Path;
 use std::time::Duration;
 
+use gamesweep_census::catalog;
 use gamesweep_coordinator::scheduler::Policy;
 use gamesweep_coordinator::store::{Identity, IfMissing, StoreError};
 use gamesweep_coordinator::{Coordinator, CoordinatorError, Purpose, Settings};
 use gamesweep_proto::access::{Access, Role};
 use gamesweep_proto::dial::{self, Connection};
 use gamesweep_proto::v1::sweeps_client::SweepsClient;
-use gamesweep_shared::census::catalog;
 
 use crate::arguments::{Network, Target};
 use crate::failure::Failure;

@@ -1,9 +1,9 @@
 //! One table of a sweep, read from a coordinator a batch at a time.
 
+use gamesweep_census::{Cell, Row, Table, catalog};
 use gamesweep_proto::v1::cell::Value as Wire;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, ResultsReply, ResultsRequest, Sweep};
-use gamesweep_shared::census::{Cell, Row, Table, catalog};
 use tonic::{Status, Streaming};
 
 use crate::session::Client;

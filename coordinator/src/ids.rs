@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use gamesweep_shared::census::StageKey;
+use gamesweep_census::StageKey;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Bytes that are hexadecimal in JSON and in file names.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use gamesweep_shared::census::{Stage, StageKey};
+use gamesweep_census::{Stage, StageKey};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{Author, Digest, Fingerprint, LeaseId, StageId, TopicId};

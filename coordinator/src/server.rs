@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::mpsc as blocking;
 use std::time::{Duration, Instant};
 
+use gamesweep_census::Catalog;
 use gamesweep_proto::access::{Access, Role};
-use gamesweep_shared::census::Catalog;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;

@@ -6,17 +6,17 @@ use hashbrown::HashTable;
 
 use crate::budget::{Budget, Reservation, Stop};
 
-pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
+pub type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
 
 /// The hash for a [`HashTable`].
 #[inline]
-pub(crate) fn hash(key: impl Hash) -> u64 {
+pub fn hash(key: impl Hash) -> u64 {
     foldhash::fast::FixedState::default().hash_one(key)
 }
 
 /// Covers the containers that grow through it, until it is dropped.
 #[derive(Debug)]
-pub(crate) struct Claim(Reservation);
+pub struct Claim(Reservation);
 
 impl Claim {
     pub fn new(budget: &Budget) -> Result<Self, Stop> {

@@ -4,8 +4,7 @@
 
 pub mod budget;
 #[doc(hidden)]
-pub mod census;
-mod claim;
+pub mod claim;
 pub mod cram;
 mod huge_pages;
 pub mod octal;

@@ -8,7 +8,7 @@ use crate::lab::{Lab, rows, wait_until};
 
 #[test]
 fn sums_have_their_known_counts_on_any_workers() {
-    let known = rows(include_str!("../../shared/tests/data/cram_sums.csv"));
+    let known = rows(include_str!("../known/cram_sums.csv"));
     let sums: Vec<_> = known.iter().map(|row| &row["sum"][..]).collect();
     let command = format!("run cram-sums {} --workers 2 --check 1 --format csv", sums.join(" "));
     let computed = rows(&Lab::new().ok(&command));

@@ -10,7 +10,7 @@ use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_grant
 #[test]
 fn the_known_summaries_of_forms() {
     let lab = Lab::new();
-    for known in rows(include_str!("../../shared/tests/data/forms.csv")) {
+    for known in rows(include_str!("../known/forms.csv")) {
         let summary = rows(&lab.ok(&format!("run forms --pool {} --format csv", known["pool"])));
         assert_eq!(summary[0].len(), 9);
         assert!(summary[0].iter().all(|(column, cell)| known[column] == *cell), "{summary:?}");
@@ -64,10 +64,7 @@ fn people_get_short_values_and_programs_get_braces() {
 #[test]
 fn the_known_margins() {
     let margins = Lab::new().ok("run domineering 3x4..5 --table margins --format csv");
-    assert_eq!(
-        rows(&margins),
-        rows(include_str!("../../shared/tests/data/domineering_margins.csv"))
-    );
+    assert_eq!(rows(&margins), rows(include_str!("../known/domineering_margins.csv")));
 }
 
 #[test]

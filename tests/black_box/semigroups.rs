@@ -10,9 +10,9 @@ fn known(text: &str, lines: usize) -> Vec<&str> {
     text.lines().skip(1).take(1 + lines).collect()
 }
 
-const COUNTS: &str = include_str!("../../shared/tests/data/semigroup_counts.csv");
-const GENERA: &str = include_str!("../../shared/tests/data/sylver_genera.csv");
-const RULES: &str = include_str!("../../shared/tests/data/sylver_rules_16.csv");
+const COUNTS: &str = include_str!("../known/semigroup_counts.csv");
+const GENERA: &str = include_str!("../known/sylver_genera.csv");
+const RULES: &str = include_str!("../known/sylver_rules_16.csv");
 
 #[test]
 fn the_counts_are_the_published_ones_however_they_are_split() {

@@ -9,7 +9,7 @@ use crate::logs::{DEBUG_LOGS, granted};
 
 #[test]
 fn dawson_to_forty_has_its_known_values() {
-    let known = rows(include_str!("../../shared/tests/data/dawson_staircase.csv"));
+    let known = rows(include_str!("../known/dawson_staircase.csv"));
     let computed = rows(&Lab::new().ok("run staircase dawson --to 40 --format csv"));
     assert_eq!((known.len(), computed.len()), (40, 40));
     for (known, computed) in known.iter().zip(&computed) {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use gamesweep_proto::v1::{ExportRequest, SteerRequest, Steering, SweepState, VerifyRequest};
-use gamesweep_shared::census::{
+use gamesweep_census::{
     self, BadParameters, Catalog, Census, Concatenated, Context, Kind, Malformed, ShardError,
     StageKey, StageKind, Sweep,
 };
+use gamesweep_proto::v1::{ExportRequest, SteerRequest, Steering, SweepState, VerifyRequest};
 use serde_json::{Value, json};
 
 use crate::cluster::Cluster;

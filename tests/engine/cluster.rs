@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use gamesweep_census::Catalog;
 use gamesweep_coordinator::scheduler::Policy;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::{Coordinator, Purpose, Settings};
@@ -10,7 +11,6 @@ use gamesweep_proto::dial::{self, Connection};
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::sweeps_client::SweepsClient;
 use gamesweep_proto::v1::{self, StatusReply, Sweep, SweepState};
-use gamesweep_shared::census::Catalog;
 use gamesweep_worker::WorkerError;
 use serde_json::Value;
 use tempfile::TempDir;

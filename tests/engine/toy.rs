@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use gamesweep_shared::census::{
+use gamesweep_census::{
     BadParameters, Catalog, Census, Claim, Concatenated, Context, Folded, Kind, Malformed, Outputs,
     Plan, ReadError, RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
 };

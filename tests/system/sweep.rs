@@ -9,7 +9,7 @@ use crate::turn::eventually;
 
 /// The first mostly outlasts the faults. A fast machine goes on to the others.
 const GENERA: RangeInclusive<usize> = 63..=72;
-const COUNTS: &str = include_str!("../../shared/tests/data/semigroup_counts.csv");
+const COUNTS: &str = include_str!("../known/semigroup_counts.csv");
 
 /// The CSV of `semigroups --genus GENUS`.
 pub fn published_counts(genus: usize) -> String {

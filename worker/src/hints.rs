@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use gamesweep_census::Hints;
 use gamesweep_proto::internal::hint_request::Request;
 use gamesweep_proto::internal::{Hint, HintRequest, Ticket};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::Hints;
 use tokio::runtime::Handle;
 
 use crate::link::Link;

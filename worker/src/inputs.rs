@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use gamesweep_census::{Blob, ShardError};
 use gamesweep_proto::internal::Input;
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
-use gamesweep_shared::census::{Blob, ShardError};
 use tonic::{Code, Status};
 use tracing::{debug, warn};
 

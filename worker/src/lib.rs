@@ -14,9 +14,9 @@ mod shard;
 use std::sync::Arc;
 use std::time::Duration;
 
+use gamesweep_census::Catalog;
 use gamesweep_proto::access::Access;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::Catalog;
 pub use runner::STACK_BYTES;
 
 #[derive(Clone, Debug)]

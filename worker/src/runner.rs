@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use gamesweep_census::{Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::{Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use tokio::sync::oneshot;
 
 use crate::inputs::Held;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use gamesweep_census::{Hints, NoHints, ShardError, StageKey};
 use gamesweep_proto::internal::delivery::Part;
 use gamesweep_proto::internal::release::Cause;
 use gamesweep_proto::internal::report::Report;
 use gamesweep_proto::internal::{Delivery, Grant, Head, Progress, Release, Tail, Ticket};
 use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT, THREAD_LIMIT};
 use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::census::{Hints, NoHints, ShardError, StageKey};
 use tokio::sync::{Notify, RwLock, Semaphore};
 use tokio::task::AbortHandle;
 use tonic::Code;

@@ -1,9 +1,9 @@
 //! `run --dry-run`: what a sweep would take on this machine.
 
 use bytesize::ByteSize;
+use gamesweep_census::bare::Bare;
+use gamesweep_census::{Forecast, Foresight, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::bare::Bare;
-use gamesweep_shared::census::{Forecast, Foresight, Sweep, catalog};
 
 use crate::failure::Failure;
 use crate::local_workers::LocalWorkerArguments;

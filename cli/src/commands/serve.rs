@@ -2,11 +2,11 @@
 
 use std::time::{Duration, SystemTime};
 
+use gamesweep_census::catalog;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::{Coordinator, Purpose, Settings};
 use gamesweep_proto::access::Role;
 use gamesweep_proto::v1::SweepState;
-use gamesweep_shared::census::catalog;
 
 use crate::arguments::Serve;
 use crate::dashboard::{Dashboard, DashboardArguments};

@@ -4,8 +4,8 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, SystemTime};
 
 use bytesize::ByteSize;
+use gamesweep_census::{Cell, Row};
 use gamesweep_proto::v1::{StatusReply, StatusRequest, Sweep};
-use gamesweep_shared::census::{Cell, Row};
 
 use super::attend::{has_ended, verdict};
 use crate::arguments::Status;

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
+use gamesweep_census::catalog;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::{Purpose, Settings};
 use gamesweep_proto::v1::{
     StatusRequest, SteerRequest, Steering, SubmitReply, SubmitRequest, Sweep, SweepState,
 };
-use gamesweep_shared::census::catalog;
 
 use super::attend::{Attendance, attend, has_ended};
 use super::{forecast, serve};

@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use gamesweep_census::catalog;
 use gamesweep_proto::access::Access;
-use gamesweep_shared::census::catalog;
 use gamesweep_worker::{STACK_BYTES, Settings};
 
 use crate::arguments::Work;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
+use gamesweep_census::Table;
 use gamesweep_proto::v1::{Contributor, OpenStage, StatusReply, StatusRequest, Sweep, SweepState};
-use gamesweep_shared::census::Table;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tonic::Status;

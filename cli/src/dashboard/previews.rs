@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
+use gamesweep_census::{Cell, Row};
 use gamesweep_proto::v1::Sweep;
-use gamesweep_shared::census::{Cell, Row};
 use serde_json::{Value, json};
 use tonic::Status;
 

@@ -9,9 +9,9 @@ use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use gamesweep_census::Table;
 use gamesweep_proto::access::Access;
 use gamesweep_proto::v1::Sweep;
-use gamesweep_shared::census::Table;
 use tokio::sync::Mutex;
 use tonic::{Code, Status};
 

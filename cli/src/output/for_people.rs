@@ -2,8 +2,8 @@
 
 use std::io;
 
+use gamesweep_census::{Cell, Row};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::{Cell, Row};
 use gamesweep_shared::partizan::{Notation, Values};
 use serde_json::{Map, Value};
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gamesweep_shared::census::Row;
+use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
 use super::{Printer, json};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gamesweep_shared::census::{Cell, Row};
+use gamesweep_census::{Cell, Row};
 use serde_json::{Map, Value};
 
 use super::Printer;

@@ -1,8 +1,8 @@
 //! Positions of partizan games.
 
 use clap::Args;
+use gamesweep_census::Row;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::Row;
 use gamesweep_shared::cram::Sum;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Form, Limit, Notation, Step, Value, Values};

@@ -1,8 +1,8 @@
 //! Positions of Sylver Coinage.
 
 use clap::Args;
+use gamesweep_census::Cell;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::census::Cell;
 use gamesweep_shared::semigroup::Semigroup;
 use gamesweep_shared::sylver::winning_moves;
 

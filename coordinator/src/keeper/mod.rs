@@ -21,7 +21,7 @@ use std::time::Duration;
 
 pub use audits::AuditReport;
 pub use commands::{Command, Imported, Refusal, Steering, Submission, Submitted, Upload};
-use gamesweep_shared::census::Catalog;
+use gamesweep_census::Catalog;
 pub use planning::{Outlook, SweepView, plan_on};
 pub use steering::find_sweep;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use gamesweep_shared::census::{Plan, ReadError, Stage, Sweep};
+use gamesweep_census::{Plan, ReadError, Stage, Sweep};
 
 use super::Keeper;
 use super::checks::Sponsor;

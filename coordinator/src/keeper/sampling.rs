@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use gamesweep_shared::census::{Claim, Stage};
+use gamesweep_census::{Claim, Stage};
 
 use super::checks::{CHECKS_AT_ONCE, Sponsor};
 use super::{Keeper, SweepView};

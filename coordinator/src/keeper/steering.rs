@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use gamesweep_shared::census::Sweep;
+use gamesweep_census::Sweep;
 
 use tracing::info;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use gamesweep_census::HINT_LIMIT;
 use gamesweep_proto::internal::{self as wire, hint_request::Request};
-use gamesweep_shared::census::HINT_LIMIT;
 use tonic::Status;
 
 use super::{Shared, run_blocking, tickets};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use gamesweep_census::{Cell, ReadError, Sweep, Table};
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, cell::Value};
 use gamesweep_proto::{CHUNK_BYTES, VERSION};
-use gamesweep_shared::census::{Cell, ReadError, Sweep, Table};
 use tonic::{Response, Status};
 
 use super::{Replies, Shared, status, stream_blocking};

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use gamesweep_census::Foresight;
 use gamesweep_proto::VERSION;
 use gamesweep_proto::v1::{self as wire, SweepState};
-use gamesweep_shared::census::Foresight;
 use tonic::Status;
 
 use super::Shared;

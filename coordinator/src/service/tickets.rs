@@ -1,7 +1,7 @@
 //! Sealing tickets, so that a result can be trusted to answer a lease that nobody remembers.
 
+use gamesweep_census::{StageKey, encode};
 use gamesweep_proto::internal as wire;
-use gamesweep_shared::census::{StageKey, encode};
 
 use crate::ids::{Author, Fingerprint, LeaseId, StageId};
 use crate::scheduler::Ticket;

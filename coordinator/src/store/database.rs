@@ -68,7 +68,7 @@ fn checksum(key: &[u8], value: &[u8]) -> [u8; CHECKSUM_BYTES] {
 }
 
 fn with_checksum<T: Serialize>(key: &[u8], value: &T) -> Vec<u8> {
-    let bytes = gamesweep_shared::census::encode(value);
+    let bytes = gamesweep_census::encode(value);
     [&checksum(key, &bytes)[..], &bytes].concat()
 }
 

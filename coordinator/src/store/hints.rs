@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use gamesweep_shared::census::{decode, encode};
+use gamesweep_census::{decode, encode};
 use serde::{Deserialize, Serialize};
 
 use super::error::At;

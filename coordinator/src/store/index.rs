@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use gamesweep_shared::census::{decode, encode};
+use gamesweep_census::{decode, encode};
 use rangemap::RangeSet;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use gamesweep_shared::census::{Blob, Outputs, ReadError, StageKey};
+use gamesweep_census::{Blob, Outputs, ReadError, StageKey};
 use tempfile::TempPath;
 
 use super::folder::install;

@@ -248,7 +248,7 @@ impl StageWriter {
 
     pub fn add_record(&mut self, record: &Record) -> Result<(), StoreError> {
         self.contributors.count(record);
-        let bytes = gamesweep_shared::census::encode(record);
+        let bytes = gamesweep_census::encode(record);
         let length = u16::try_from(bytes.len()).map_err(io::Error::other).writing(&self.place)?;
         self.ledger.add(&[&length.to_le_bytes(), &bytes[..]].concat()).writing(&self.place)
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
+use gamesweep_census::StageKey;
 use gamesweep_coordinator::ids::{Digest, Fingerprint};
 use gamesweep_coordinator::provenance::Definition;
 use gamesweep_coordinator::scheduler::Policy;
-use gamesweep_shared::census::StageKey;
 
 pub const STEP: Duration = Duration::from_millis(100);
 

@@ -7,9 +7,9 @@ use std::str::FromStr;
 use super::ParseError;
 
 /// The most cells of a board, free or taken.
-pub(crate) const MAX_CELLS: usize = 128;
+pub const MAX_CELLS: usize = 128;
 /// The most boards in a sum.
-pub(crate) const MAX_COMPONENTS: usize = 1000;
+pub const MAX_COMPONENTS: usize = 1000;
 
 /// A grid of at most 128 cells, each free or taken, as it was typed: it is never turned or cropped.
 ///

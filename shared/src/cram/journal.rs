@@ -48,7 +48,6 @@ impl Lessons {
         })
     }
 
-    #[cfg(test)]
     pub fn with_wrong_values(&self) -> Self {
         let budget = Budget::unlimited();
         let mut journal = Journal::new(&budget, None);

@@ -24,7 +24,8 @@ mod error;
 mod form;
 mod number;
 mod parse;
-pub(crate) mod pool;
+#[doc(hidden)]
+pub mod pool;
 mod print;
 mod steps;
 mod tally;
@@ -34,7 +35,9 @@ pub use compare::Outcome;
 pub use error::{Error, Limit, ParseError};
 pub use form::{Form, Side};
 pub use print::Notation;
-pub(crate) use steps::Fate;
+#[doc(hidden)]
+pub use steps::Fate;
 pub use steps::Step;
-pub(crate) use tally::{Distinct, Tally};
+#[doc(hidden)]
+pub use tally::{Distinct, Tally};
 pub use values::{Value, Values};

@@ -6,7 +6,7 @@ use super::{Limit, Side};
 
 /// A dyadic rational in units of 2^-32. Denominators stop at 2^30, so the last two bits are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Number(i64);
+pub struct Number(i64);
 
 const ONE: i64 = 1 << 32;
 
@@ -82,7 +82,7 @@ impl fmt::Display for Number {
 ///
 /// G ≤ x exactly if G's left stop is below x, and G ≥ x exactly if its right stop is above x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Stop(i64);
+pub struct Stop(i64);
 
 impl Stop {
     pub const LEAST: Self = Self(-i64::MAX);
@@ -95,7 +95,7 @@ impl Stop {
 
 /// A number, plus a multiple of up, plus a nimber. These are added and compared by formula.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct NumberUpStar {
+pub struct NumberUpStar {
     pub number: Number,
     pub ups: i16,
     pub nimber: u16,

@@ -50,7 +50,8 @@ impl Values {
     }
 
     /// A name of fixed length that is the same in every store: 128 bits of a BLAKE3 hash.
-    pub(crate) fn digest(
+    #[doc(hidden)]
+    pub fn digest(
         &mut self,
         value: Value,
         known: &mut Map<Value, [u8; 16]>,

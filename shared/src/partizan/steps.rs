@@ -29,7 +29,7 @@ pub enum Step {
 
 /// What happened to a form, or to one side of it, on the way to its canonical form.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Fate {
+pub struct Fate {
     pub options: u32,
     pub after_deletion: u32,
     pub after_reduction: u32,
@@ -58,7 +58,7 @@ impl Fate {
 }
 
 /// The pairs among `count` things.
-pub(crate) fn pairs(count: usize) -> u64 {
+pub fn pairs(count: usize) -> u64 {
     count as u64 * (count as u64).saturating_sub(1) / 2
 }
 
@@ -117,7 +117,8 @@ impl Values {
     }
 
     /// Goes through [`Self::steps`], and counts.
-    pub(crate) fn follow(
+    #[doc(hidden)]
+    pub fn follow(
         &mut self,
         form: &Form,
         watch: &mut impl FnMut(Step),
@@ -167,7 +168,8 @@ impl Values {
     }
 
     /// The form after deleting alone.
-    pub(crate) fn after_deletion(&mut self, form: &Form) -> Result<Form, Error> {
+    #[doc(hidden)]
+    pub fn after_deletion(&mut self, form: &Form) -> Result<Form, Error> {
         let mut form = form.clone();
         for side in Side::BOTH {
             self.delete_all(side, &mut form.sides[side], &mut |_| {})?;

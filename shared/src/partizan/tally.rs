@@ -8,7 +8,7 @@ use super::Fate;
 
 /// Totals over a set of forms, or over a set of sides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub struct Tally {
     pub forms: u128,
     pub already_canonical: u128,
     pub finished_by_deletion: u128,
@@ -84,7 +84,7 @@ impl From<Fate> for Tally {
 
 /// A count of distinct values, from parts of a sweep that may meet the same ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Distinct {
+pub struct Distinct {
     /// Values that only one part counts.
     pub own: u128,
     /// Disjoint families of the other values, each with a name and its size. `None` if too many.

@@ -27,7 +27,7 @@ impl Value {
 }
 
 /// The options on one side of a form.
-pub(crate) type Options = SmallVec<[Value; 12]>;
+pub type Options = SmallVec<[Value; 12]>;
 
 const MAX_DEPTH: u16 = 1000;
 /// The `start` of a [`NumberUpStar`] whose options nobody has asked for: 10^9 has too many below.
@@ -118,7 +118,8 @@ impl Values {
     }
 
     /// Hands a cached store to another shard, whose budget shares the first one's memory.
-    pub(crate) fn report_to(&mut self, budget: &Budget) {
+    #[doc(hidden)]
+    pub fn report_to(&mut self, budget: &Budget) {
         self.budget = budget.clone();
     }
 
@@ -265,7 +266,8 @@ impl Values {
         values.sort_unstable_by(|&one, &other| self.simplicity(one, other));
     }
 
-    pub(crate) fn sort_form(&self, form: &mut Form) {
+    #[doc(hidden)]
+    pub fn sort_form(&self, form: &mut Form) {
         form.sides.iter_mut().for_each(|side| self.sort(side));
     }
 

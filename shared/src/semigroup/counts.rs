@@ -33,7 +33,7 @@ pub fn count_by_genus(genus: u32, budget: &Budget) -> Result<Vec<u128>, CountErr
 }
 
 /// Into how many parts a count is cut. It grows a little more slowly than the work does.
-pub(crate) fn parts(genus: u32) -> u64 {
+pub fn parts(genus: u32) -> u64 {
     1 << (genus.saturating_sub(30) / 3)
 }
 
@@ -53,7 +53,7 @@ fn prefixes(family: Family, genus: u32, chosen: Range<u64>) -> impl Iterator<Ite
 
 /// Numbers of semigroups. The layout is that of stored results.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Counts {
+pub struct Counts {
     /// By genus g, and then by multiplicity less 1, up to g.
     pub by_multiplicity: Vec<Vec<u128>>,
     /// By genus g, and then by Frobenius number plus 1, up to 2g.
@@ -105,7 +105,7 @@ mod tests {
     use crate::semigroup::plain::{Plain, known_rows, seeded};
 
     fn known() -> Vec<u128> {
-        let rows = known_rows(include_str!("../../tests/data/semigroup_counts.csv"));
+        let rows = known_rows(include_str!("../../../tests/known/semigroup_counts.csv"));
         rows.map(|row| row[1].parse().unwrap()).collect()
     }
 

@@ -4,7 +4,7 @@ use super::mask::Mask;
 
 /// The semigroups, other than the natural numbers, with one multiplicity m and Frobenius number F.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Family {
+pub struct Family {
     pub multiplicity: u32,
     pub frobenius: u32,
 }
@@ -30,7 +30,7 @@ impl Family {
 ///
 /// A number up to F that is neither a member nor open is a gap.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Draft<M> {
+pub struct Draft<M> {
     /// Closed under addition, as far as F.
     pub members: M,
     /// F - s for each member s. These are gaps, or F would be a member.
@@ -97,7 +97,7 @@ impl<M: Mask> Draft<M> {
 
 /// Which of m + 1, ..., m + `length` are gaps. Prefixes cut a family into pieces of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Prefix {
+pub struct Prefix {
     pub length: u32,
     /// Bit 0 stands for m + 1.
     pub gaps: u32,

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::{BitAnd, BitOr, Not, Shl, Shr};
 
 /// A subset of `0..BITS`. A shift adds to or subtracts from every element, by less than `BITS`.
-pub(crate) trait Mask:
+pub trait Mask:
     Copy
     + Debug
     + Eq
@@ -49,7 +49,7 @@ pub(crate) trait Mask:
     }
 }
 
-pub(crate) struct Elements<M>(M);
+pub struct Elements<M>(M);
 
 impl<M: Mask> Iterator for Elements<M> {
     type Item = u32;
@@ -113,7 +113,7 @@ integer_mask!(u128);
 
 /// A mask of `WORDS` words, the least significant first.
 #[derive(Clone, Copy, Debug, Eq)]
-pub(crate) struct Wide<const WORDS: usize>([u64; WORDS]);
+pub struct Wide<const WORDS: usize>([u64; WORDS]);
 
 impl<const WORDS: usize> Wide<WORDS> {
     #[inline(always)]

@@ -5,12 +5,12 @@ use super::draft::{Draft, Family, Prefix};
 use super::mask::Mask;
 
 /// The largest genus that can be listed: its numbers fit 128 bits, and its multiplicity 64.
-pub(crate) const MAX_GENUS: u32 = 63;
+pub const MAX_GENUS: u32 = 63;
 
 /// Gives `visit` the gaps above m, less m, of each semigroup that starts with `prefix`.
 /// F - m must fit the mask.
 #[inline(always)]
-pub(crate) fn for_each_semigroup<C: Cpu, M: Mask, E>(
+pub fn for_each_semigroup<C: Cpu, M: Mask, E>(
     cpu: C,
     family: Family,
     prefix: Prefix,

@@ -59,7 +59,8 @@ impl Ruleset {
     }
 
     /// Whether the census scores it by Grundy values, and not by outcomes.
-    pub(crate) fn is_scored_by_value(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_scored_by_value(self) -> bool {
         matches!(self, Self::FreePass | Self::HeldPass)
     }
 

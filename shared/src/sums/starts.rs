@@ -25,7 +25,8 @@ impl Sums {
         Self::new(heaps, heaps, largest)
     }
 
-    pub(crate) fn new(fewest: u64, most: u64, largest: u64) -> Result<Self, Error> {
+    #[doc(hidden)]
+    pub fn new(fewest: u64, most: u64, largest: u64) -> Result<Self, Error> {
         let refuse = |cause: String| Err(Error::Refused(cause));
         if !(1..=MAX_HEAPS).contains(&most) || fewest > most {
             return refuse(format!("the number of heaps is {most}, and must be 1 to {MAX_HEAPS}"));
@@ -41,12 +42,14 @@ impl Sums {
     }
 
     /// The fewest heaps, the most, and the largest heap.
-    pub(crate) fn bounds(self) -> [u64; 3] {
+    #[doc(hidden)]
+    pub fn bounds(self) -> [u64; 3] {
         [self.fewest, self.most, self.largest].map(u64::from)
     }
 
     /// Exact up to the limit.
-    pub(crate) fn count(self) -> u64 {
+    #[doc(hidden)]
+    pub fn count(self) -> u64 {
         let (mut count, mut multisets) = (0, 1);
         for heaps in 0..=u64::from(self.most) {
             count += if heaps >= self.fewest.into() { multisets } else { 0 };

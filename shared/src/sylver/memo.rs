@@ -10,11 +10,11 @@ use crate::semigroup::cpu::Cpu;
 use crate::semigroup::mask::Mask;
 
 /// An entry starts with 0 if it is vacant, 1 for a P-position, and otherwise a winning move.
-pub(crate) const VALUE_BITS: u32 = 12;
+pub const VALUE_BITS: u32 = 12;
 const VALUE: u64 = (1 << VALUE_BITS) - 1;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Key<M> {
+pub struct Key<M> {
     /// The entry, with a value of 0.
     entry: M,
     genus: u32,
@@ -100,7 +100,7 @@ impl GenusTable {
     }
 }
 
-pub(crate) struct Memo {
+pub struct Memo {
     by_genus: Vec<GenusTable>,
     memory: Reservation,
 }

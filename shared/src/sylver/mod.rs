@@ -14,19 +14,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod layout;
+#[doc(hidden)]
+pub mod layout;
 mod marks;
 mod memo;
-pub(crate) mod page;
-#[cfg(test)]
-pub(crate) mod plain;
-pub(crate) mod position;
-pub(crate) mod rules;
+#[doc(hidden)]
+pub mod page;
+#[doc(hidden)]
+pub mod plain;
+#[doc(hidden)]
+pub mod position;
+#[doc(hidden)]
+pub mod rules;
 mod search;
-pub(crate) mod shortlist;
-pub(crate) mod sift;
-pub(crate) mod striking;
-pub(crate) mod table;
+#[doc(hidden)]
+pub mod shortlist;
+#[doc(hidden)]
+pub mod sift;
+#[doc(hidden)]
+pub mod striking;
+#[doc(hidden)]
+pub mod table;
 mod winning_moves;
 
 pub use winning_moves::{MAX_FROBENIUS, Unplayable, WinningMoves, winning_moves};

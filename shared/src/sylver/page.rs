@@ -22,7 +22,7 @@ use crate::semigroup::draft::{Family, Prefix};
 use crate::semigroup::mask::Mask;
 
 /// The largest genus of a census: a key has fewer bits than that, and a rest must fit seven bytes.
-pub(crate) const MAX_GENUS: u32 = 56;
+pub const MAX_GENUS: u32 = 56;
 
 const HEADER: usize = 16;
 const FILTER_MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
@@ -30,10 +30,10 @@ const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the page of P-positions at byte {0} is malformed")]
-pub(crate) struct BadPage(pub usize);
+pub struct BadPage(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Header {
+pub struct Header {
     pub family: Family,
     pub prefix: Prefix,
     pub positions: u32,
@@ -41,7 +41,7 @@ pub(crate) struct Header {
 
 /// Where the keys of a page lie in the bytes of its genus.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Page {
+pub struct Page {
     /// Shifted so that the product fills a word from the top.
     multiplier: u64,
     /// In words.
@@ -200,7 +200,7 @@ impl Page {
 
 /// A quick test for a key, put off until its memory has arrived.
 #[derive(Clone, Copy)]
-pub(crate) struct Screen<'a> {
+pub struct Screen<'a> {
     word: &'a [u8; 8],
     hash: u64,
 }
@@ -239,7 +239,7 @@ fn word_at(bytes: &[u8], at: usize) -> u64 {
 }
 
 /// Appends a page of distinct keys to others.
-pub(crate) fn write_page(header: Header, keys: &[u64], bytes: &mut Vec<u8>) {
+pub fn write_page(header: Header, keys: &[u64], bytes: &mut Vec<u8>) {
     let Header { family, prefix, positions } = header;
     let key_bits = keys.iter().fold(1, |all, key| all | key).end() as u8;
     let count = keys.len() as u32;
@@ -282,10 +282,7 @@ pub(crate) fn write_page(header: Header, keys: &[u64], bytes: &mut Vec<u8>) {
 }
 
 /// The pages of one genus, up to the first that cannot be one.
-pub(crate) fn pages(
-    genus: u32,
-    bytes: &[u8],
-) -> impl Iterator<Item = Result<(Header, Page), BadPage>> {
+pub fn pages(genus: u32, bytes: &[u8]) -> impl Iterator<Item = Result<(Header, Page), BadPage>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let page = (at < bytes.len()).then(|| read_page(genus, bytes, at).ok_or(BadPage(at)))?;

@@ -5,23 +5,23 @@ use std::collections::HashMap;
 use crate::semigroup::plain::Plain;
 
 #[derive(Default)]
-pub(crate) struct Game {
+pub struct Game {
     is_p: HashMap<Plain, bool>,
 }
 
-pub(crate) fn moves(position: &Plain) -> impl Iterator<Item = u32> {
+pub fn moves(position: &Plain) -> impl Iterator<Item = u32> {
     position.gaps.iter().copied().filter(|&gap| gap != 1)
 }
 
 /// Each number up to F, other than F/2, is a member exactly when its partner F - x is not.
-pub(crate) fn is_paired(position: &Plain) -> bool {
+pub fn is_paired(position: &Plain) -> bool {
     let frobenius = position.frobenius();
     let is_split =
         |x| 2 * x == frobenius || position.contains(x) != position.contains(frobenius - x);
     position.gaps != [1] && (0..=frobenius).all(is_split)
 }
 
-pub(crate) fn survivors(position: &Plain) -> Vec<u32> {
+pub fn survivors(position: &Plain) -> Vec<u32> {
     moves(position).filter(|&number| !is_paired(&position.with(number))).collect()
 }
 

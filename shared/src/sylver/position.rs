@@ -10,7 +10,7 @@ use crate::semigroup::mask::Mask;
 
 /// A numerical semigroup other than the natural numbers, as its set of gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Position<M>(pub M);
+pub struct Position<M>(pub M);
 
 impl<M: Mask> Position<M> {
     #[inline(always)]
@@ -70,7 +70,7 @@ impl<M: Mask> Position<M> {
 }
 
 /// Numbers as text.
-pub(crate) fn joined(numbers: impl Iterator<Item = u32>, separator: &str) -> String {
+pub fn joined(numbers: impl Iterator<Item = u32>, separator: &str) -> String {
     let mut text = String::with_capacity(128);
     for number in numbers {
         let separator = if text.is_empty() { "" } else { separator };
@@ -104,7 +104,7 @@ impl Position<u128> {
 ///
 /// The gaps below m go without saying, so one word reaches m further than in a [`Position`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Lifted<M> {
+pub struct Lifted<M> {
     pub multiplicity: u32,
     pub upper: M,
 }

@@ -19,14 +19,14 @@ struct Move {
     survivors_after: i32,
 }
 
-pub(crate) struct Rule {
+pub struct Rule {
     pub name: &'static str,
     /// The least comes first, and ties go to the smaller move.
     order: fn(&Move) -> i32,
 }
 
 /// Scores are stored in this order.
-pub(crate) const RULES: [Rule; 10] = [
+pub const RULES: [Rule; 10] = [
     Rule { name: "largest", order: |it| -it.number },
     Rule { name: "smallest", order: |it| it.number },
     Rule { name: "closes-fewest", order: |it| it.closes },
@@ -40,11 +40,11 @@ pub(crate) const RULES: [Rule; 10] = [
 ];
 
 /// A probability of 1. Fixed point adds up to the same total in any order, as floats do not.
-pub(crate) const CERTAIN: u64 = 1 << 32;
+pub const CERTAIN: u64 = 1 << 32;
 
 /// One rule's sums over positions. The layout is that of stored results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Score {
+pub struct Score {
     /// Positions whose first choice wins.
     pub first: u64,
     /// The ranks of the first winners.
@@ -59,7 +59,7 @@ pub(crate) struct Score {
 
 /// Sums over paired positions. The layout is that of stored results.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Scores {
+pub struct Scores {
     /// How many positions have each number of survivors and of winners.
     pub lengths: BTreeMap<(u32, u32), u64>,
     pub rules: [Score; RULES.len()],

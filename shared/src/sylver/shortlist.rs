@@ -11,7 +11,7 @@ use crate::semigroup::walk::for_each_semigroup;
 
 /// The layout is that of stored results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Shortlist {
+pub struct Shortlist {
     pub position: Position<u128>,
     pub survivors: u128,
     /// Not empty, and among the survivors.
@@ -20,7 +20,7 @@ pub(crate) struct Shortlist {
 
 /// The table of P-positions disagrees with the theorem that every paired position is N.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Contradiction {
+pub enum Contradiction {
     #[error("the paired position <{}> is P", .0.spelled(","))]
     PairedIsP(Position<u128>),
     #[error("the struck move {1} wins in <{generators}>", generators = .0.spelled(","))]
@@ -50,7 +50,7 @@ impl Shortlist {
 }
 
 /// The symmetric and pseudo-symmetric semigroups of a genus, in pieces. There is at least one.
-pub(crate) fn irreducible_pieces(genus: u32) -> impl Iterator<Item = (Family, Prefix)> {
+pub fn irreducible_pieces(genus: u32) -> impl Iterator<Item = (Family, Prefix)> {
     let families = Family::up_to(genus).filter(move |family| 2 * genus <= family.frobenius + 2);
     families.flat_map(move |family| {
         let room = (family.frobenius / 2).saturating_sub(family.multiplicity);
@@ -60,7 +60,7 @@ pub(crate) fn irreducible_pieces(genus: u32) -> impl Iterator<Item = (Family, Pr
 }
 
 #[inline(always)]
-pub(crate) fn for_each_position<E>(
+pub fn for_each_position<E>(
     cpu: impl Cpu,
     genus: u32,
     (family, prefix): (Family, Prefix),

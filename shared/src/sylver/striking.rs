@@ -9,7 +9,7 @@ use crate::semigroup::mask::Mask;
 
 /// Sums over positions. The layout is that of stored results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Striking {
+pub struct Striking {
     pub positions: u64,
     pub moves: u64,
     pub survivors: u64,

@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn the_least_winners_are_the_published_ones() {
-        for row in known_rows(include_str!("../../tests/data/sylver_positions.csv")) {
+        for row in known_rows(include_str!("../../../tests/known/sylver_positions.csv")) {
             let budget = Budget::unlimited();
             let least = winning_moves(&row[0].parse().unwrap(), &budget).unwrap().next();
             assert_eq!(least.transpose(), Ok(row[2].parse().ok()), "{row:?}");

@@ -22,8 +22,10 @@ const MAX_VALUE: Heap = 1023;
 /// It is displayed as `3^1431`, or `6^(1,9,10,8)` if an entry is above 9.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Genus {
-    pub(crate) grundy: u32,
-    pub(crate) superscript: Vec<u32>,
+    #[doc(hidden)]
+    pub grundy: u32,
+    #[doc(hidden)]
+    pub superscript: Vec<u32>,
 }
 
 impl Genus {

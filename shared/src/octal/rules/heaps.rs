@@ -112,7 +112,8 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn p_if(is_p: bool) -> Self {
+    #[doc(hidden)]
+    pub fn p_if(is_p: bool) -> Self {
         if is_p { Self::P } else { Self::N }
     }
 }

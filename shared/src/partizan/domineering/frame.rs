@@ -4,11 +4,11 @@ use super::Board;
 use crate::partizan::Side;
 
 /// Bit `row * stride + column` stands for a cell.
-pub(crate) type Cells = u128;
+pub type Cells = u128;
 
 /// The size of a board, and how its cells are numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Frame {
+pub struct Frame {
     pub(super) rows: u32,
     pub(super) columns: u32,
     /// 8 if the board fits in a square of 8, so that its cells need no conversion.

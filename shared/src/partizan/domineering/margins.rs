@@ -7,7 +7,7 @@ use crate::partizan::{Error, Side, Value};
 
 /// Two moves of one player that leave the opponent different numbers of replies.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pair {
+pub struct Pair {
     pub side: Side,
     /// The position after the move that leaves fewer replies.
     pub fewer: Cells,
@@ -27,7 +27,7 @@ impl Frame {
 
 impl Solver {
     /// Visits each such pair of moves from a position.
-    pub(crate) fn pairs(
+    pub fn pairs(
         &mut self,
         frame: Frame,
         position: Cells,

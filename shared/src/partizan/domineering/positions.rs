@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::{Board, Cells, Frame};
 use crate::partizan::Side;
 
-pub(crate) struct Positions {
+pub struct Positions {
     pub frame: Frame,
     free: Cells,
     /// The free cells along the shorter side first, which keeps the ways few.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Place;
 
 /// The probes of the named pools fit in one word.
-pub(crate) type Mask = SmallVec<[u64; 2]>;
+pub type Mask = SmallVec<[u64; 2]>;
 
 #[inline]
 pub fn has(words: &[u64], bit: usize) -> bool {

@@ -10,7 +10,7 @@ const LAST_DAY: u32 = 3;
 const MAX_NAME: usize = 1 << 19;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum MembersError {
+pub enum MembersError {
     #[error("{0}, or one of day1, day2 and day3")]
     Unreadable(#[from] ParseError),
     #[error("{0:?} is not a pool: the days are day1, day2 and day3. For example: --pool day2")]
@@ -33,7 +33,7 @@ impl MembersError {
 }
 
 /// Distinct values in a store of their own, simplest first.
-pub(crate) struct Members {
+pub struct Members {
     pub values: Values,
     pub list: Vec<Value>,
     /// The same for every spelling of the pool, and one of them.

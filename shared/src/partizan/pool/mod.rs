@@ -18,15 +18,20 @@ use super::{Error, Limit, Side, Value, Values};
 use crate::budget::Reservation;
 use crate::claim::Map;
 
-pub(crate) use members::Members;
-pub(crate) use order::Order;
-pub(crate) use sample::Sample;
-pub(crate) use sides::{Bounds, Prefixes};
-pub(crate) use whole::Whole;
+#[doc(hidden)]
+pub use members::Members;
+#[doc(hidden)]
+pub use order::Order;
+#[doc(hidden)]
+pub use sample::Sample;
+#[doc(hidden)]
+pub use sides::{Bounds, Prefixes};
+#[doc(hidden)]
+pub use whole::Whole;
 
 /// A value's number in a pool. The members come first, in order of simplicity; then the probes
 /// that are no members, in the same order.
-pub(crate) type Place = u16;
+pub type Place = u16;
 
 /// A probe's number among the probes.
 type Probe = u16;
@@ -34,7 +39,7 @@ type Probe = u16;
 const MAX_PLACES: usize = 4096;
 
 /// The order and the options of a pool's values and probes, as tables.
-pub(crate) struct Pool {
+pub struct Pool {
     members: usize,
     /// Row A holds the values that are strictly worse than A for the side.
     worse: [Matrix; 2],
@@ -50,7 +55,7 @@ pub(crate) struct Pool {
 }
 
 /// For each side, the probes that are no better for it than some form.
-pub(crate) type Signature = [Mask; 2];
+pub type Signature = [Mask; 2];
 
 /// The values that can be reached from the members by one or more moves, simplest first.
 fn probes(values: &mut Values, members: &[Value]) -> Result<Vec<Value>, Error> {

@@ -74,7 +74,7 @@ impl Random {
     }
 }
 
-pub(crate) struct Sample<'a> {
+pub struct Sample<'a> {
     pool: &'a Pool,
     bounds: Bounds,
     seed: u64,

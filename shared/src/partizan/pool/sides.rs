@@ -13,10 +13,10 @@ const MAX_HELD: u64 = 1 << 23;
 const MAX_VISITED: u128 = 1 << 44;
 
 /// The most options on each side. Neither is above the size of the pool.
-pub(crate) type Bounds = [usize; 2];
+pub type Bounds = [usize; 2];
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum TooLarge {
+pub enum TooLarge {
     #[error("it has more than 10^30 forms")]
     Forms,
     #[error("both sides can be any of more than 8388608 (2^23) antichains")]
@@ -47,7 +47,7 @@ pub fn visited_side(bounds: Bounds) -> Side {
 /// The units of a whole sweep: the subsets of at most `size` members, by size and then by last
 /// member. One of the full size stands also for every side that begins with it.
 #[derive(Clone, Copy)]
-pub(crate) struct Prefixes {
+pub struct Prefixes {
     members: usize,
     size: usize,
     bound: usize,

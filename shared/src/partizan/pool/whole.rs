@@ -33,7 +33,7 @@ struct Summary {
 }
 
 /// A sweep that [`Pool::admit`] accepted.
-pub(crate) struct Whole {
+pub struct Whole {
     pool: Pool,
     prefixes: Prefixes,
     visited: Half,

@@ -1,0 +1,158 @@
+//! The two kinds of stage: the values of easy positions, and whether a position has a given value.
+//!
+//! A search may learn more than it was asked, by luck of its table. None of that is in an output.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{require, sharing};
+use crate::{
+    Claim, Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind, encode,
+};
+use gamesweep_shared::cram::{Fact, Lessons, Play, Position, Sum};
+
+pub fn play(misere: bool) -> Play {
+    if misere { Play::Misere } else { Play::Normal }
+}
+
+fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
+    let sum = text.parse::<Sum>().map_err(|error| Malformed(error.to_string()))?;
+    Position::of(sum.boards(), play(misere)).map_err(|error| Malformed(error.to_string()))
+}
+
+/// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
+fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
+    let Fact { position, value, holds, work } =
+        Lessons(hint.into()).draw(play(misere), sharing::INTERVAL, seed)?;
+    let question = Question::new(&position, value, play(misere));
+    read_position(&question.position, misere).ok()?;
+    Some(Claim { stage: question.stage(), output: encode(&holds), microseconds: work })
+}
+
+/// A byte for each position.
+pub struct Values;
+
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    misere: bool,
+    positions: Vec<String>,
+}
+
+pub fn values(positions: &[Position], play: Play) -> Stage {
+    let batch = Batch { misere: play == Play::Misere, positions: super::texts(positions) };
+    let title = match &batch.positions[..] {
+        [position] => format!("value of {position}"),
+        positions => format!("values of {} positions", positions.len()),
+    };
+    let stage = Stage::new::<Values>(&batch, title, positions.len() as u64);
+    Stage { grain: 16, topic: Some(sharing::topic(play).into()), ..stage }
+}
+
+impl StageKind for Values {
+    const NAME: &'static str = "cram-values";
+    const VERSION: u32 = 1;
+    type Parameters = Batch;
+
+    fn claim(batch: &Batch, hint: &[u8], seed: u64) -> Option<Claim> {
+        claim(batch.misere, hint, seed)
+    }
+}
+
+impl Concatenated for Values {
+    fn compute(batch: &Batch, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+        let texts = batch.positions.get(units.start as usize..units.end as usize);
+        let texts = texts.ok_or_else(|| Malformed("there is no such position".into()))?;
+        sharing::with_solver(play(batch.misere), context, |solver, journal| {
+            let value = |text: &String| {
+                Ok(solver.value(&read_position(text, batch.misere)?, journal)? as u8)
+            };
+            texts.iter().map(value).collect()
+        })
+    }
+
+    fn validate(_: &Batch, units: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+        require(bytes.len() as u64 == units.end - units.start, "a position lacks its value")?;
+        require(bytes.iter().all(|&value| value <= 65), "a value is longer than any game")
+    }
+}
+
+/// Yes or no.
+pub struct HasValue;
+
+#[derive(Serialize, Deserialize)]
+pub struct Question {
+    misere: bool,
+    position: String,
+    value: u32,
+}
+
+impl Question {
+    pub fn new(position: &Position, value: u32, play: Play) -> Self {
+        Self { misere: play == Play::Misere, position: position.to_string(), value }
+    }
+
+    pub fn stage(&self) -> Stage {
+        let title = format!("whether {} has value {}", self.position, self.value);
+        let topic = Some(sharing::topic(play(self.misere)).into());
+        Stage { topic, ..Stage::new::<HasValue>(self, title, 1) }
+    }
+}
+
+impl StageKind for HasValue {
+    const NAME: &'static str = "cram-has-value";
+    const VERSION: u32 = 1;
+    type Parameters = Question;
+
+    fn claim(question: &Question, hint: &[u8], seed: u64) -> Option<Claim> {
+        claim(question.misere, hint, seed)
+    }
+}
+
+impl Folded for HasValue {
+    type Partial = bool;
+
+    fn compute(question: &Question, _: Range<u64>, context: &Context) -> Result<bool, ShardError> {
+        let position = read_position(&question.position, question.misere)?;
+        sharing::with_solver(play(question.misere), context, |solver, journal| {
+            Ok(solver.has_value(&position, question.value, journal)?)
+        })
+    }
+
+    fn validate(_: &Question, _: Range<u64>, _: &bool) -> Result<(), Malformed> {
+        Ok(())
+    }
+
+    /// There is one unit, so nothing is ever folded in.
+    fn fold(total: &mut bool, partial: bool) {
+        *total &= partial;
+    }
+}
+
+#[test]
+fn the_claims_in_hints_hold_until_their_values_are_altered() {
+    use crate::{Caches, Kind, NoHints};
+    use gamesweep_shared::budget::Budget;
+    use gamesweep_shared::cram::{Journal, Solver};
+
+    let (budget, kind, caches) =
+        (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
+    let context = Context { budget, caches, hints: &NoHints, advice: "", inputs: &[] };
+    for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
+        let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
+        let mut listener = |lessons: &mut Lessons, _| {
+            hint.extend(&lessons.0);
+            Ok(4)
+        };
+        let mut journal = Journal::new(budget, Some(&mut listener));
+        Solver::new(play(misere), budget).unwrap().value(&position, &mut journal).unwrap();
+        let key = Question::new(&position, 0, play(misere)).stage().key;
+        let holds = |hint: &[u8], seed| {
+            let claim = kind.claim(&key, hint, seed)?;
+            Some(kind.compute(&claim.stage.key, 0..1, &context).unwrap() == claim.output)
+        };
+        (0..200).for_each(|seed| assert_eq!(holds(&hint, seed), Some(true), "{board} {seed}"));
+        let altered = Lessons(hint).with_wrong_values().0;
+        assert!((0..100).any(|seed| holds(&altered, seed) == Some(false)), "{board}");
+    }
+}

@@ -1,0 +1,199 @@
+//! The pairs of moves in all positions of a board: counted, or listed where the rule is wrong.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{OneBoard, with_solver};
+use crate::{
+    Concatenated, Context, Folded, Malformed, Outputs, ReadError, RowSink, ShardError, Stage,
+    StageKey, StageKind, encode,
+};
+use gamesweep_shared::claim::Claim;
+use gamesweep_shared::partizan::domineering::{Board, Cells, Pair, Positions};
+use gamesweep_shared::partizan::{Error, Side};
+
+pub fn stage<K: StageKind<Parameters = OneBoard>>(
+    what: &str,
+    board: &Board,
+    positions: &Positions,
+) -> Stage {
+    let stage =
+        Stage::new::<K>(&OneBoard::new(board), format!("{what} of {board}"), positions.units());
+    Stage { grain: positions.grain(), ..stage }
+}
+
+/// Visits each pair of some units, with its position and the depth of that.
+fn pairs(
+    positions: &Positions,
+    units: Range<u64>,
+    context: &Context,
+    mut visit: impl FnMut(Cells, u32, Pair) -> Result<(), Error>,
+) -> Result<(), ShardError> {
+    with_solver(context, |solver| {
+        positions.each(units, |_, position| {
+            let depth = positions.depth(position);
+            solver.pairs(positions.frame, position, |pair| visit(position, depth, pair))
+        })
+    })
+}
+
+pub struct Margins;
+
+/// The pairs and the wrong pairs, by depth and margin.
+type Counts = BTreeMap<(u32, u32), (u64, u64)>;
+
+/// A domino takes away at most four of the opponent's moves.
+const MAX_MARGIN: u32 = 4;
+const MAX_DEPTH: u32 = Positions::MAX_CELLS as u32 / 2;
+
+impl StageKind for Margins {
+    const NAME: &'static str = "domineering-margins";
+    const VERSION: u32 = 1;
+    type Parameters = OneBoard;
+}
+
+impl Folded for Margins {
+    type Partial = Counts;
+
+    fn compute(
+        board: &OneBoard,
+        units: Range<u64>,
+        context: &Context,
+    ) -> Result<Counts, ShardError> {
+        let mut counts = [[(0, 0); MAX_MARGIN as usize + 1]; MAX_DEPTH as usize];
+        pairs(&board.positions()?, units, context, |_, depth, pair| {
+            let (pairs, wrong) = &mut counts[depth as usize][pair.margin as usize];
+            (*pairs, *wrong) = (*pairs + 1, *wrong + u64::from(pair.is_wrong));
+            Ok(())
+        })?;
+        let keyed = (0..).zip(counts).flat_map(|(depth, counts)| {
+            (0..).zip(counts).map(move |(margin, counts)| ((depth, margin), counts))
+        });
+        Ok(keyed.filter(|(_, (pairs, _))| *pairs > 0).collect())
+    }
+
+    fn validate(_: &OneBoard, _: Range<u64>, counts: &Counts) -> Result<(), Malformed> {
+        let is_sound = counts.iter().all(|(&(depth, margin), &(pairs, wrong))| {
+            depth < MAX_DEPTH && (1..=MAX_MARGIN).contains(&margin) && wrong <= pairs
+        });
+        if is_sound { Ok(()) } else { Err(Malformed("the counts of pairs do not fit".into())) }
+    }
+
+    fn fold(total: &mut Counts, partial: Counts) {
+        for (key, (pairs, wrong)) in partial {
+            let total = total.entry(key).or_default();
+            *total = (total.0.saturating_add(pairs), total.1.saturating_add(wrong));
+        }
+    }
+}
+
+pub fn margins(board: &Board, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let counts = outputs.folded::<Margins>(&OneBoard::new(board))?.unwrap_or_default();
+    counts.into_iter().try_for_each(|((depth, margin), (pairs, wrong))| {
+        sink(vec![
+            board.to_string().into(),
+            depth.into(),
+            margin.into(),
+            pairs.into(),
+            wrong.into(),
+        ])
+    })
+}
+
+pub fn thresholds(
+    board: &Board,
+    outputs: &dyn Outputs,
+    sink: &mut RowSink,
+) -> Result<(), ReadError> {
+    let counts = outputs.folded::<Margins>(&OneBoard::new(board))?.unwrap_or_default();
+    let mut depths: BTreeMap<u32, (u64, u64, u32)> = BTreeMap::new();
+    for ((depth, margin), (pairs, wrong)) in counts {
+        let total = depths.entry(depth).or_insert((0, 0, 1));
+        let safe = if wrong > 0 { margin + 1 } else { total.2 };
+        *total = (total.0.saturating_add(pairs), total.1.saturating_add(wrong), safe);
+    }
+    depths.into_iter().try_for_each(|(depth, (pairs, wrong, safe))| {
+        sink(vec![board.to_string().into(), depth.into(), pairs.into(), wrong.into(), safe.into()])
+    })
+}
+
+pub struct WrongPairs;
+
+/// Free cells, in the numbering of the board's frame.
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    position: Cells,
+    is_left: bool,
+    fewer: Cells,
+    more: Cells,
+}
+
+impl StageKind for WrongPairs {
+    const NAME: &'static str = "domineering-wrong-pairs";
+    const VERSION: u32 = 1;
+    type Parameters = OneBoard;
+}
+
+fn listed(
+    positions: &Positions,
+    mut bytes: &[u8],
+) -> impl Iterator<Item = Result<Listed, Malformed>> {
+    std::iter::from_fn(move || {
+        let unread = Some(std::mem::take(&mut bytes)).filter(|unread| !unread.is_empty())?;
+        Some(match postcard::take_from_bytes::<Listed>(unread) {
+            Ok((pair, rest)) if positions.holds(pair.position | pair.fewer | pair.more) => {
+                bytes = rest;
+                Ok(pair)
+            }
+            _ => Err(Malformed("a pair of moves is not of this board".into())),
+        })
+    })
+}
+
+impl Concatenated for WrongPairs {
+    fn compute(
+        board: &OneBoard,
+        units: Range<u64>,
+        context: &Context,
+    ) -> Result<Vec<u8>, ShardError> {
+        let (mut bytes, mut claim) = (Vec::new(), Claim::new(context.budget)?);
+        pairs(&board.positions()?, units, context, |position, _, pair| {
+            if let Pair { is_wrong: true, side, fewer, more, .. } = pair {
+                let record = encode(&Listed { position, is_left: side == Side::Left, fewer, more });
+                claim.make_room(&mut bytes, record.len())?;
+                bytes.extend(record);
+            }
+            Ok(())
+        })?;
+        Ok(bytes)
+    }
+
+    fn validate(board: &OneBoard, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+        listed(&board.positions()?, bytes).try_for_each(|pair| pair.map(drop))
+    }
+}
+
+pub fn wrong_pairs(
+    board: &Board,
+    outputs: &dyn Outputs,
+    sink: &mut RowSink,
+) -> Result<(), ReadError> {
+    let key = StageKey::of::<WrongPairs>(&OneBoard::new(board));
+    let (Some(bytes), Some(positions)) = (outputs.bytes(&key)?, Positions::new(board)) else {
+        return Ok(());
+    };
+    let (frame, name) = (positions.frame, board.to_string());
+    for pair in listed(&positions, &bytes) {
+        let damaged = |cause: Malformed| ReadError::Damaged { key: key.clone(), cause: cause.0 };
+        let Listed { position, is_left, fewer, more } = pair.map_err(damaged)?;
+        let side = if is_left { Side::Left } else { Side::Right };
+        let margin = frame.replies(more, side).abs_diff(frame.replies(fewer, side));
+        let mut row = vec![name.as_str().into(), positions.depth(position).into(), margin.into()];
+        row.push(side.to_string().into());
+        row.extend([position, fewer, more].map(|cells| frame.board(cells).to_string().into()));
+        sink(row)?;
+    }
+    Ok(())
+}

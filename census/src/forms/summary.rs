@@ -1,0 +1,98 @@
+//! The totals over all forms of a sweep.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::source::{self, Source};
+use crate::domineering::with_solver;
+use crate::{Context, Folded, Malformed, ShardError, StageKind};
+use gamesweep_shared::claim::{Claim, Map};
+use gamesweep_shared::partizan::pool::Sample;
+use gamesweep_shared::partizan::{Distinct, Tally};
+
+pub struct Summary;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub tally: Tally,
+    pub values: Distinct,
+    /// Of a sample only: the sums of the squares of the tally's amounts, for their intervals.
+    pub squares: [u128; 5],
+}
+
+impl StageKind for Summary {
+    const NAME: &'static str = "forms-summary";
+    const VERSION: u32 = 1;
+    type Parameters = Source;
+}
+
+impl Folded for Summary {
+    type Partial = Totals;
+
+    fn compute(
+        source: &Source,
+        units: Range<u64>,
+        context: &Context,
+    ) -> Result<Totals, ShardError> {
+        let mut totals = Totals::default();
+        match source {
+            Source::Whole(sides) => {
+                (totals.tally, totals.values) =
+                    sides.whole(context)?.count(units, context.budget)?;
+            }
+            Source::Sample { sides, seed, .. } => {
+                let pool = source::pool(&sides.pool, context)?;
+                let mut sample = Sample::new(&pool, sides.bounds(pool.len())?, *seed);
+                totals.values = Distinct::unknown();
+                for draw in units {
+                    if draw.is_multiple_of(256) {
+                        context.budget.advance(256)?;
+                    }
+                    let one = Tally::from(sample.draw(draw));
+                    totals.tally.add(&one);
+                    totals
+                        .squares
+                        .iter_mut()
+                        .zip(one.amounts)
+                        .for_each(|(sum, it)| *sum += it * it);
+                }
+            }
+            Source::Domineering(board) => {
+                let (positions, mut claim) = (board.positions()?, Claim::new(context.budget)?);
+                let (mut digests, mut met) = (Map::default(), Map::default());
+                with_solver(context, |solver| {
+                    positions.each(units, |_, position| {
+                        let form = solver.form(positions.frame, position)?;
+                        let (fate, value) = solver.values().follow(&form, &mut |_| {})?;
+                        totals.tally.add(&fate.into());
+                        if totals.values.is_known() && !met.contains_key(&value) {
+                            claim.insert(&mut met, value, ())?;
+                            let digest = solver.values().digest(value, &mut digests, &mut claim)?;
+                            let name =
+                                digest.as_chunks().0.iter().map(|&it| u16::from_le_bytes(it));
+                            claim.add(totals.values.insert(name.collect(), 1))?;
+                        }
+                        Ok(())
+                    })
+                })?;
+            }
+        }
+        Ok(totals)
+    }
+
+    fn validate(source: &Source, units: Range<u64>, totals: &Totals) -> Result<(), Malformed> {
+        let is_sample = matches!(source, Source::Sample { .. });
+        let is_whole_sample = totals.tally.forms == u128::from(units.end - units.start);
+        let is_sound = totals.tally.is_consistent() && (!is_sample || is_whole_sample);
+        if is_sound { Ok(()) } else { Err(Malformed("the counts of forms do not fit".into())) }
+    }
+
+    fn fold(total: &mut Totals, partial: Totals) {
+        total.tally.add(&partial.tally);
+        total.values.add(partial.values);
+        for (sum, more) in total.squares.iter_mut().zip(partial.squares) {
+            *sum = sum.saturating_add(more);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The choice of levels for a tier. It solves the small heaps, which is too slow for a planner.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{malformed, require};
+use crate::{Context, Folded, Malformed, ShardError, Stage, StageKind};
+use gamesweep_shared::octal::closure::Shape;
+use gamesweep_shared::octal::misere::Scope;
+use gamesweep_shared::octal::rules::Heap;
+
+pub struct Surveys;
+
+/// The positions of at most `heaps` heaps of at most `heap`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TierKey {
+    pub game: String,
+    pub heaps: u64,
+    pub heap: Heap,
+}
+
+impl TierKey {
+    pub fn scope(&self) -> Result<Scope, Malformed> {
+        let shape = Shape::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
+        let game = self.game.parse().map_err(malformed)?;
+        Ok(Scope { game, count: shape.heaps(), largest: self.heap })
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Survey {
+    pub levels: Heap,
+    /// What the diagram took for the small heaps alone.
+    pub steps: u64,
+}
+
+pub fn stage(key: &TierKey) -> Stage {
+    Stage::new::<Surveys>(key, format!("survey to heap {}", key.heap), 1)
+}
+
+impl StageKind for Surveys {
+    const NAME: &'static str = "staircase-survey";
+    const VERSION: u32 = 3;
+    type Parameters = TierKey;
+}
+
+impl Folded for Surveys {
+    type Partial = Survey;
+
+    fn compute(key: &TierKey, _: Range<u64>, context: &Context) -> Result<Survey, ShardError> {
+        let choice = key.scope()?.choose(None, context.budget)?;
+        Ok(Survey { levels: choice.levels, steps: choice.steps_alone() as u64 })
+    }
+
+    fn validate(key: &TierKey, _: Range<u64>, survey: &Survey) -> Result<(), Malformed> {
+        require(survey.levels <= key.heap, "the survey is not of this tier")
+    }
+
+    /// There is one unit, so nothing is ever folded in.
+    fn fold(_: &mut Survey, _: Survey) {}
+}

@@ -1,0 +1,48 @@
+//! The `cram` and `cram-sums` censuses and the `cram` subject.
+
+mod plain;
+mod stages;
+mod sums;
+mod values;
+
+use gamesweep_census::bare::Bare;
+use gamesweep_census::{Stage, catalog};
+use gamesweep_shared::budget::Budget;
+use serde_json::Value;
+
+type Rows = Vec<Vec<String>>;
+
+/// Finishes a sweep in `store`, and gives its tables.
+fn run_in(
+    store: &mut Bare,
+    census: &str,
+    parameters: &Value,
+    cut: impl FnMut(&Stage) -> u64,
+) -> Vec<Rows> {
+    let sweep = catalog().sweep(census, parameters).unwrap();
+    store.run(&catalog(), &*sweep, &[], &Budget::unlimited(), cut).unwrap();
+    let text = |row: &Vec<_>| row.iter().map(ToString::to_string).collect();
+    let rows = |name| store.table(&*sweep, name).unwrap().iter().map(text).collect();
+    sweep.tables().iter().map(|table| rows(table.name)).collect()
+}
+
+/// The first table of a sweep.
+fn run(census: &str, parameters: Value) -> Rows {
+    run_in(&mut Bare::default(), census, &parameters, |stage| stage.grain).remove(0)
+}
+
+/// The rows of a file of known values, without its source line and its header.
+fn known(text: &str) -> Rows {
+    text.lines().skip(2).map(|line| line.split(',').map(String::from).collect()).collect()
+}
+
+fn column(rows: &Rows, index: usize) -> Vec<&str> {
+    rows.iter().map(|row| &row[index][..]).collect()
+}
+
+/// A grid in which about `percent` of the cells are free.
+fn random_grid(random: &mut fastrand::Rng, rows: usize, columns: usize, percent: u32) -> String {
+    let mut cell = |_| if random.u32(..100) < percent { '.' } else { '#' };
+    let rows: Vec<String> = (0..rows).map(|_| (0..columns).map(&mut cell).collect()).collect();
+    rows.join("|")
+}

@@ -1,0 +1,61 @@
+//! The `forms`, `domineering` and `recipes` censuses, and their subjects.
+
+mod domineering;
+mod forms;
+mod recipes;
+mod text;
+mod trees;
+mod values;
+
+use gamesweep_census::bare::Bare;
+use gamesweep_census::catalog;
+use gamesweep_shared::budget::Budget;
+use gamesweep_shared::partizan::Values;
+use serde_json::Value;
+
+type Rows = Vec<Vec<String>>;
+
+fn store() -> Values {
+    Values::new(&Budget::unlimited()).unwrap()
+}
+
+fn run(census: &str, parameters: &Value, table: &str, cut: Option<u64>) -> Rows {
+    let (sweep, mut store) = (catalog().sweep(census, parameters).unwrap(), Bare::default());
+    let mut random = fastrand::Rng::with_seed(cut.unwrap_or(0));
+    store.cold = cut.is_some();
+    let units = |stage: &gamesweep_census::Stage| match cut {
+        Some(_) => random.u64(1..=stage.units.div_ceil(3)),
+        None => stage.units,
+    };
+    store.run(&catalog(), &*sweep, &[table.into()], &Budget::unlimited(), units).unwrap();
+    let rows = store.table(&*sweep, table).unwrap();
+    assert!(rows.iter().all(|row| row.len() == sweep.table(table).unwrap().columns.len()));
+    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+}
+
+/// A table, from one shard for each stage.
+fn table(census: &str, parameters: Value, table: &str) -> Rows {
+    run(census, &parameters, table, None)
+}
+
+/// The same, checked against a run with random cuts and cold caches.
+fn table_however_cut(census: &str, parameters: Value, table: &str) -> Rows {
+    let rows = run(census, &parameters, table, None);
+    assert_eq!(rows, run(census, &parameters, table, Some(rows.len() as u64)), "{parameters}");
+    rows
+}
+
+fn refusal(census: &str, parameters: Value) -> String {
+    catalog().sweep(census, &parameters).err().expect("it is accepted").0
+}
+
+/// The rows of a file of known values, after its source and its header.
+fn known(text: &str) -> Rows {
+    let mut reader = csv::ReaderBuilder::new().comment(Some(b'#')).from_reader(text.as_bytes());
+    reader.deserialize().map(Result::unwrap).collect()
+}
+
+#[test]
+fn the_self_tests_pass() {
+    catalog().self_test().unwrap();
+}

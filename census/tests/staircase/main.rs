@@ -1,0 +1,49 @@
+//! The `staircase` census and the `octal` subject.
+
+mod agreement;
+mod contract;
+mod known;
+mod play;
+mod sections;
+mod spelling;
+mod twin;
+
+use gamesweep_census::bare::Bare;
+use gamesweep_census::{Sweep, catalog};
+use gamesweep_shared::budget::Budget;
+use serde_json::Value;
+
+/// A finished sweep.
+struct Finished {
+    sweep: Box<dyn Sweep>,
+    store: Bare,
+}
+
+impl Finished {
+    fn new(parameters: Value, on_request: &[String]) -> Self {
+        let (sweep, mut store) = (sweep(parameters), Bare::default());
+        store
+            .run(&catalog(), &*sweep, on_request, &Budget::unlimited(), |stage| stage.grain)
+            .unwrap();
+        Self { sweep, store }
+    }
+
+    fn table(&self, name: &str) -> Vec<Vec<String>> {
+        table(&self.store, &*self.sweep, name)
+    }
+}
+
+fn sweep(parameters: Value) -> Box<dyn Sweep> {
+    catalog().sweep("staircase", &parameters).unwrap()
+}
+
+fn table(store: &Bare, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
+    let rows = store.table(sweep, name).unwrap();
+    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+}
+
+/// An octal code of up to five digits; one in six starts with 4.
+fn random_code(random: &mut fastrand::Rng) -> String {
+    let digits: String = (0..random.usize(1..=5)).map(|_| random.digit(8)).collect();
+    format!("{}.{digits}", if random.u8(..6) == 0 { 4 } else { 0 })
+}
