@@ -11,30 +11,6 @@ use gamesweep_proto::dial::DialError;
 use gamesweep_shared::budget::Stop;
 use tonic::{Code, Status};
 
-/// A line of a message that is longer than this quotes somebody's input at length.
-const LINE_CHARACTERS: usize = 400;
-const QUOTED_CHARACTERS: usize = 60;
-
-/// The line, with no more than the start of each long quotation.
-pub fn abridged(line: &str) -> String {
-    if line.chars().nth(LINE_CHARACTERS).is_none() {
-        return line.into();
-    }
-    let shorten = |(place, part): (usize, &str)| match place % 2 {
-        0 => part.to_owned(),
-        _ => crate::output::elided(part, QUOTED_CHARACTERS),
-    };
-    let line = Vec::from_iter(line.split('"').enumerate().map(shorten)).join("\"");
-    // The cause may stand before or after text that has no quotation marks.
-    let letters = Vec::from_iter(line.chars());
-    match letters.len().checked_sub(LINE_CHARACTERS / 2) {
-        Some(end) if end > LINE_CHARACTERS => {
-            letters[..LINE_CHARACTERS / 2].iter().chain(&['…']).chain(&letters[end..]).collect()
-        }
-        _ => line,
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     /// Standard output was closed, as by `head`. That is no fault.

@@ -1,46 +1,40 @@
-//! The command line: spellings, tables, progress and exit codes.
+//! The command line. The commands are promised to users. This crate's Rust API is **internal**.
 //!
-//! The commands are promised to users. This crate's Rust API is **internal**.
+//! Each layer imports only those below it. A flag is declared beside the code that it sets.
+//!
+//! | Layer | Holds |
+//! |---|---|
+//! | `commands` | One function for each command |
+//! | `arguments` | The commands' syntax and help, and each census's arguments |
+//! | `solve`, `launch`, `dashboard` | The three features that stand by themselves |
+//! | `presentation` | Tables in each format, plots and progress |
+//! | `client` | Reaching a coordinator, and reading from it |
+//! | `process` | The log, signals, and local workers |
+//! | `input` | The values of flags, and lists in files |
+//! | `machine` | Cores, memory and names |
+//! | `failure`, `text` | Exit codes and messages |
 
-mod allocation;
 mod arguments;
-mod censuses;
+mod client;
 mod commands;
 mod dashboard;
 mod failure;
+mod input;
 mod launch;
-mod list_file;
-mod list_header;
-mod local_workers;
-mod logging;
 mod machine;
-mod niceness;
-mod on_end;
-mod output;
-mod plot;
-mod progress;
-mod session;
-mod signals;
+mod presentation;
+mod process;
 mod solve;
-mod table_reader;
-mod worker_name;
+mod text;
 
 use std::process::ExitCode;
 
 use arguments::Arguments;
 use failure::{Exit, Failure};
+use text::{abridged, say};
 
 /// The solvers have threads of their own. These only carry messages.
 const NETWORK_THREADS: u32 = 4;
-
-/// Writes a line to standard error, and carries on if that is closed.
-macro_rules! say {
-    ($($text:tt)*) => {{
-        use std::io::Write;
-        let _ = std::io::stderr().write_all((format!($($text)*) + "\n").as_bytes());
-    }};
-}
-pub(crate) use say;
 
 /// The one place where a failure becomes a message and an exit code.
 pub fn main() -> ExitCode {
@@ -60,7 +54,7 @@ pub fn main() -> ExitCode {
     });
     let Err(Failure { exit, message, .. }) = outcome else { return ExitCode::SUCCESS };
     if exit != Exit::ReaderGone {
-        message.lines().for_each(|line| say!("gamesweep: {}", failure::abridged(line)));
+        message.lines().for_each(|line| say!("gamesweep: {}", abridged(line)));
     }
     ExitCode::from(exit as u8)
 }

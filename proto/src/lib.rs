@@ -9,6 +9,13 @@ pub mod dial;
 #[allow(clippy::large_enum_variant, reason = "generated")]
 pub mod v1 {
     tonic::include_proto!("gamesweep.v1");
+
+    impl SweepState {
+        /// As users see it, such as `running`.
+        pub fn name(self) -> String {
+            self.as_str_name().trim_start_matches("SWEEP_STATE_").to_lowercase()
+        }
+    }
 }
 
 pub mod internal {

@@ -5,15 +5,16 @@ use std::time::Duration;
 use gamesweep_proto::v1::{StatusRequest, Sweep, SweepState};
 use tonic::Code;
 
-use super::{checked, results};
+use super::results;
+use crate::client::session::Line;
 use crate::failure::{Exit, Failure};
-use crate::local_workers::{LocalWorkerArguments, LocalWorkers};
-use crate::logging::Logging;
-use crate::output::OutputArguments;
-use crate::plot::PlotArguments;
-use crate::progress::Progress;
-use crate::say;
-use crate::session::Line;
+use crate::presentation::checked;
+use crate::presentation::output::OutputArguments;
+use crate::presentation::plot::PlotArguments;
+use crate::presentation::progress::Progress;
+use crate::process::local_workers::{LocalWorkerArguments, LocalWorkers};
+use crate::process::logging::Logging;
+use crate::text::say;
 
 const REDIAL: Duration = Duration::from_millis(500);
 /// Times that a sweep may go back to work for damage found while its tables are read.

@@ -6,10 +6,10 @@ use gamesweep_census::{Forecast, Foresight, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
 
 use crate::failure::Failure;
-use crate::local_workers::LocalWorkerArguments;
-use crate::output::{OutputArguments, SmallTable};
-use crate::progress::duration;
-use crate::say;
+use crate::presentation::output::{OutputArguments, SmallTable};
+use crate::presentation::progress::duration;
+use crate::process::local_workers::LocalWorkerArguments;
+use crate::text::say;
 
 pub fn dry_run(
     sweep: &dyn Sweep,

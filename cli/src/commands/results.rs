@@ -6,10 +6,12 @@ use serde_json::{Map, Value, json};
 use tonic::Code;
 
 use crate::arguments::Results;
+use crate::client::session::{Line, Session};
+use crate::client::table_reader;
 use crate::failure::Failure;
-use crate::output::{HeldBack, OutputArguments};
-use crate::session::{Line, Session};
-use crate::{say, table_reader};
+use crate::presentation::checked;
+use crate::presentation::output::{HeldBack, OutputArguments};
+use crate::text::say;
 
 pub async fn results(Results { sweep, target, output, plot }: Results) -> Result<(), Failure> {
     plot.check()?;
@@ -21,7 +23,7 @@ pub async fn results(Results { sweep, target, output, plot }: Results) -> Result
     };
     let (drawn, (held, citation)) = session.with(read).await?;
     drawn.and(held.release().map_err(Failure::printing))?;
-    citation.sweep.iter().for_each(super::checked::tell);
+    citation.sweep.iter().for_each(checked::tell);
     if !citation.finished {
         let command = target.resume_command(&citation.sweep.unwrap_or_default().id);
         let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();

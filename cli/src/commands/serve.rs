@@ -9,11 +9,12 @@ use gamesweep_proto::access::Role;
 use gamesweep_proto::v1::SweepState;
 
 use crate::arguments::Serve;
+use crate::client::on_end::as_failed;
+use crate::client::session;
 use crate::dashboard::{Dashboard, DashboardArguments};
 use crate::failure::Failure;
-use crate::on_end::as_failed;
-use crate::signals::Signal;
-use crate::{say, session};
+use crate::process::signals::Signal;
+use crate::text::say;
 
 const REDIAL: Duration = Duration::from_secs(1);
 

@@ -9,10 +9,10 @@ use gamesweep_proto::v1::{StatusReply, StatusRequest, Sweep};
 
 use super::attend::{has_ended, verdict};
 use crate::arguments::Status;
+use crate::client::session::Session;
 use crate::failure::{Exit, Failure};
-use crate::output::{Format, OutputArguments, SmallTable, state_name};
-use crate::say;
-use crate::session::Session;
+use crate::presentation::output::{Format, OutputArguments, SmallTable};
+use crate::text::say;
 
 const REFRESH: Duration = Duration::from_secs(1);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
@@ -80,7 +80,7 @@ fn tables(reply: &StatusReply, output: &OutputArguments) -> Vec<SmallTable> {
     let sweeps = of_each(&|sweep| {
         vec![vec![
             text(&sweep.label),
-            state_name(sweep.state()).into(),
+            sweep.state().name().into(),
             share(sweep.progress),
             sweep.seconds_left.map(|seconds| seconds.ceil() as u64).into(),
             share(sweep.checked),

@@ -4,9 +4,9 @@ use bytesize::ByteSize;
 use gamesweep_proto::v1::{StatusRequest, SteerRequest, Steering, SweepState};
 
 use crate::arguments::Steer;
+use crate::client::session::{Line, Session};
 use crate::failure::Failure;
-use crate::say;
-use crate::session::{Line, Session};
+use crate::text::say;
 
 pub async fn steer(Steer { sweep, target }: Steer, steering: Steering) -> Result<(), Failure> {
     let session = Session::brief(&target).await?;

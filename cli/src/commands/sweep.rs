@@ -12,14 +12,15 @@ use gamesweep_proto::v1::{
 
 use super::attend::{Attendance, attend, has_ended};
 use super::{forecast, serve};
-use crate::arguments::{Question, Resume, Run, Submit, Target};
+use crate::arguments::{Question, Resume, Run, Submit};
+use crate::client::flags::Target;
+use crate::client::on_end::as_failed;
+use crate::client::session::{self, Line, Session};
 use crate::failure::Failure;
-use crate::local_workers::LocalWorkerArguments;
-use crate::logging::Logging;
-use crate::on_end::as_failed;
-use crate::output::{Format, OutputArguments, SmallTable, state_name};
-use crate::say;
-use crate::session::{self, Line, Session};
+use crate::presentation::output::{Format, OutputArguments, SmallTable};
+use crate::process::local_workers::LocalWorkerArguments;
+use crate::process::logging::Logging;
+use crate::text::say;
 
 pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
     let Run { question, store, output, plot, workers, network, dashboard, on_end, dry_run } =
@@ -84,7 +85,7 @@ pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> 
         if attendance.output.format == Format::Table {
             return writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing);
         }
-        let row = vec![sweep.id.as_str().into(), state_name(sweep.state()).into()];
+        let row = vec![sweep.id.as_str().into(), sweep.state().name().into()];
         let table = SmallTable::new("submitted", &["sweep", "state"], vec![row]);
         attendance.output.for_all_tables().print_small(vec![table], true)
     };

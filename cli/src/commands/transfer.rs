@@ -11,10 +11,11 @@ use gamesweep_proto::CHUNK_BYTES;
 use gamesweep_proto::v1::{Chunk, ExportRequest, ImportReply, StatusRequest, Sweep, SweepState};
 use tonic::Code;
 
-use crate::arguments::{Export, Import, Target};
+use crate::arguments::{Export, Import};
+use crate::client::flags::Target;
+use crate::client::session::{self, Line, Session};
 use crate::failure::Failure;
-use crate::say;
-use crate::session::{self, Line, Session};
+use crate::text::say;
 
 /// Up to `length` bytes.
 fn read_some(file: &mut impl Read, length: usize) -> io::Result<Vec<u8>> {

@@ -6,14 +6,14 @@ use gamesweep_coordinator::Purpose;
 use gamesweep_coordinator::store::{self, IfMissing};
 use gamesweep_proto::v1::{StatusReply, StatusRequest, SweepState, VerifyReply, VerifyRequest};
 
-use super::checked;
 use crate::arguments::Verify;
+use crate::client::session::{self, Session};
 use crate::failure::Failure;
-use crate::local_workers::LocalWorkers;
-use crate::logging::Logging;
-use crate::output::SmallTable;
-use crate::say;
-use crate::session::{self, Session};
+use crate::presentation::checked;
+use crate::presentation::output::SmallTable;
+use crate::process::local_workers::LocalWorkers;
+use crate::process::logging::Logging;
+use crate::text::say;
 
 pub async fn verify(arguments: Verify, logging: Logging) -> Result<(), Failure> {
     let Verify { sweep, target, recompute, output, mut workers } = arguments;

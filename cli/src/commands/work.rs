@@ -9,8 +9,8 @@ use gamesweep_worker::{STACK_BYTES, Settings};
 
 use crate::arguments::Work;
 use crate::failure::Failure;
-use crate::signals::Signal;
-use crate::{machine, niceness, worker_name};
+use crate::machine::{self, niceness, worker_name};
+use crate::process::signals::Signal;
 
 pub async fn work(arguments: Work, signal: impl Future<Output = Signal>) -> Result<(), Failure> {
     let access = match &arguments.access {

@@ -13,8 +13,8 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use super::routes::Site;
-use crate::output::{CommaSeparated, Printer};
-use crate::table_reader::TableReader;
+use crate::client::table_reader::TableReader;
+use crate::presentation::output::{CommaSeparated, Printer};
 
 /// Each holds one of the coordinator's threads.
 const AT_ONCE: usize = 4;

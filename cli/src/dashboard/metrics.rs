@@ -6,7 +6,6 @@ use gamesweep_proto::v1::{Sweep, SweepState};
 
 use super::overview::Overview;
 use super::workers::{self, Worker};
-use crate::output::state_name;
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -84,11 +83,11 @@ pub fn metrics(Overview { version, sweeps, workers, warnings, .. }: &Overview) -
     page.family("sweeps", "Sweeps in each state.");
     for state in SWEEP_STATES {
         let count = sweeps.iter().filter(|sweep| sweep.state() == state).count();
-        page.sample(&[("state", &state_name(state))], count as f64);
+        page.sample(&[("state", &state.name())], count as f64);
     }
     page.family("sweep_info", "Each sweep's label, census and state.");
     for sweep in sweeps {
-        let (Sweep { id, label, census, .. }, state) = (sweep, state_name(sweep.state()));
+        let (Sweep { id, label, census, .. }, state) = (sweep, sweep.state().name());
         page.sample(&[("sweep", id), ("label", label), ("census", census), ("state", &state)], 1.0);
     }
     for (name, help, measure) in OF_A_SWEEP {

@@ -12,7 +12,6 @@ mod overview;
 mod previews;
 mod routes;
 mod token;
-mod warnings;
 mod workers;
 
 use std::path::Path;
@@ -29,10 +28,10 @@ use hyper_util::service::TowerToHyperService;
 use token::Token;
 use tokio::net::TcpListener;
 use tokio::task::{JoinHandle, JoinSet};
-pub use warnings::Warnings;
 
 use crate::failure::Failure;
-use crate::{machine, say};
+use crate::machine::worker_name::host_name;
+use crate::text::say;
 
 /// Browsers must not use up the file descriptors that workers and the store need.
 const CONNECTION_LIMIT: usize = 128;
@@ -84,7 +83,7 @@ impl Port {
         let Self { listener, host } = self;
         let bound = listener.local_addr().map_err(Failure::failed)?;
         let token = Token::load(store)?;
-        let host = if bound.ip().is_unspecified() { machine::host_name() } else { host };
+        let host = if bound.ip().is_unspecified() { host_name() } else { host };
         let link = token.link(&Address { host, port: bound.port() });
         let router = routes::router(Arc::new(routes::Site::new(reader).await?), token);
         say!("The dashboard is at {link}");

@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tonic::Status;
 
+use super::aside;
 use super::workers::{Speedometer, Worker};
-use super::{aside, warnings};
-use crate::output::{elided, state_name};
-use crate::session::Client;
+use crate::client::session::Client;
+use crate::process::warnings;
+use crate::text::elided;
 
 const FRESH_FOR: Duration = Duration::from_millis(500);
 /// With thousands of sweeps a status is slow to make. It is then kept this many times as long.
@@ -92,7 +93,7 @@ impl Overview {
 
 /// Changes when the sweep's tables may have. They are made from finished stages only.
 pub fn revision(sweep: &Sweep) -> String {
-    format!("{}-{}", sweep.finished_stages, state_name(sweep.state()))
+    format!("{}-{}", sweep.finished_stages, sweep.state().name())
 }
 
 fn summary(sweep: &Sweep) -> Value {
@@ -101,7 +102,7 @@ fn summary(sweep: &Sweep) -> Value {
         "id": sweep.id,
         "label": sweep.label,
         "question": elided(question, LISTED_COMMAND_CHARACTERS),
-        "state": state_name(sweep.state()),
+        "state": sweep.state().name(),
         "progress": sweep.progress,
         "seconds_left": sweep.seconds_left,
         "problems": sweep.problems,

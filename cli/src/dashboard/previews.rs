@@ -12,9 +12,10 @@ use tonic::Status;
 
 use super::routes::Site;
 use super::{aside, overview};
-use crate::output::{elided, is_number, value_for_people};
-use crate::plot;
-use crate::table_reader::{Excerpt, TableReader};
+use crate::client::table_reader::{Excerpt, TableReader};
+use crate::presentation::output::{is_number, value_for_people};
+use crate::presentation::plot;
+use crate::text::elided;
 
 const ROWS: usize = 1000;
 const CELL_CHARACTERS: usize = 200;

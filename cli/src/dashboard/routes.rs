@@ -22,9 +22,9 @@ use super::overview::{self, Lookout};
 use super::previews::{Form, Previews, preview};
 use super::token::Token;
 use super::{aside, metrics};
+use crate::client::session::{Client, Line};
+use crate::client::table_reader::tables_of;
 use crate::failure::Failure;
-use crate::session::{Client, Line};
-use crate::table_reader::tables_of;
 
 const JSON: &str = "application/json";
 const SVG: &str = "image/svg+xml";

@@ -8,8 +8,9 @@ use std::path::Path;
 use gamesweep_proto::THREAD_LIMIT;
 
 use crate::failure::Failure;
-use crate::machine::parse_threads;
-use crate::{list_file, say};
+use crate::input::list_file;
+use crate::input::values::parse_threads;
+use crate::text::say;
 
 const HOST_LIMIT: usize = 4096;
 /// A host name of 253 characters, and a user.

@@ -15,7 +15,7 @@ use clap::{Args, Subcommand};
 use gamesweep_proto::access::{Access, Role};
 use tempfile::NamedTempFile;
 
-use crate::arguments::Store;
+use crate::client::flags::Store;
 use crate::failure::Failure;
 
 /// Under the home folder.

@@ -14,10 +14,10 @@ use tokio::process::Command;
 
 use super::binary::Binary;
 use super::{Source, USUAL_FOLDER, draft, print, quoted};
-use crate::allocation::SLURM_VARIABLES;
 use crate::failure::Failure;
-use crate::machine::parse_seconds;
-use crate::say;
+use crate::input::values::parse_seconds;
+use crate::machine::allocation::SLURM_VARIABLES;
+use crate::text::say;
 
 /// No Slurm can be set up for larger arrays.
 const JOB_LIMIT: i64 = 4_000_000;

@@ -17,7 +17,7 @@ use super::hosts::{self, Host};
 use super::login::{self, DENIED, Login};
 use super::{Source, USUAL_FOLDER, print, quoted};
 use crate::failure::Failure;
-use crate::machine::{parse_memory, parse_seconds, parse_threads};
+use crate::input::values::{parse_memory, parse_seconds, parse_threads};
 
 /// An sshd with the usual settings, such as a jump host's, drops logins beyond ten at once.
 const LOGINS_AT_ONCE: usize = 10;

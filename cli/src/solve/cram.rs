@@ -5,7 +5,7 @@ use gamesweep_shared::budget::Budget;
 use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
 
 use crate::failure::Failure;
-use crate::output::SmallTable;
+use crate::presentation::output::SmallTable;
 
 /// The value of a Cram board, grid or sum, with the winning moves drawn on it
 #[derive(Args)]

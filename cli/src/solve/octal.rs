@@ -6,7 +6,7 @@ use gamesweep_shared::octal::quotient::{DEFAULT_EFFORT, MAX_EFFORT};
 use gamesweep_shared::octal::{self, Analysis, Closure, Game, Heaps};
 
 use crate::failure::{Exit, Failure};
-use crate::output::SmallTable;
+use crate::presentation::output::SmallTable;
 
 /// Who wins a position of an octal game, in normal and in misère play, and with which moves
 #[derive(Args)]

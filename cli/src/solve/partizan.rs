@@ -8,7 +8,7 @@ use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Form, Limit, Notation, Step, Value, Values};
 
 use crate::failure::{Exit, Failure};
-use crate::output::{Format, OutputArguments, SmallTable};
+use crate::presentation::output::{Format, OutputArguments, SmallTable};
 
 /// Each step shows a whole form twice, so a wide form's steps are quadratic in its text.
 const MAX_STEPS_TEXT: usize = 64 << 20;

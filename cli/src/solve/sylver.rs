@@ -7,7 +7,7 @@ use gamesweep_shared::semigroup::Semigroup;
 use gamesweep_shared::sylver::winning_moves;
 
 use crate::failure::Failure;
-use crate::output::SmallTable;
+use crate::presentation::output::SmallTable;
 
 /// Who wins a position of Sylver Coinage, and with which moves
 #[derive(Args)]

@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use gamesweep_shared::cram::{Board, Sum};
+use serde_json::{Value, json};
+
+use crate::failure::Failure;
+use crate::input::list_file;
+
+/// Count the states of sums of Cram boards, under each licence to substitute
+///
+/// Tables: sums, growth.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gamesweep run cram-sums 3x4+3x5 3x3+3x4+3x5
+  gamesweep run cram-sums 2x2..10 3x3..6 4x4..5 --components 2..4 --table growth
+  gamesweep run cram-sums --from sums.csv")]
+pub struct Sums {
+    /// Sums such as 3x4+3x5; with --components, boards and ranges such as 3x4..6
+    #[arg(value_name = "SUM", required_unless_present = "from")]
+    sums: Vec<String>,
+    /// Take every sum of K of the boards, with repetition. K may be a range such as 2..4
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    components: Option<String>,
+    /// Read more from a file: one a line, or a column saved from a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+}
+
+impl Sums {
+    pub fn parameters(&self) -> Result<Value, Failure> {
+        let (typed, file) = (&self.sums, self.from.as_deref());
+        Ok(match &self.components {
+            None => json!({"sums": list_file::gather_boards(typed, file, Sum::range)?}),
+            Some(components) => {
+                let boards = list_file::gather_boards(typed, file, Board::range)?;
+                json!({"boards": boards, "components": components})
+            }
+        })
+    }
+}
+
+/// Find the nimbers or the misère values of Cram boards
+///
+/// Table: boards.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  gamesweep run cram 3x4..16 5x9
+  gamesweep run cram '..#..|.....|#...#' --misere
+  gamesweep run cram --from boards.csv")]
+pub struct Boards {
+    /// Rows by columns (5x7), a range (3x4..9), or a grid ('..#|...': . is free, # is taken)
+    #[arg(value_name = "BOARD", required_unless_present = "from")]
+    boards: Vec<String>,
+    /// Whoever makes the last move loses
+    #[arg(long)]
+    misere: bool,
+    /// Read more from a file: one a line, or a column saved from a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+}
+
+impl Boards {
+    pub fn parameters(&self) -> Result<Value, Failure> {
+        let boards = list_file::gather_boards(&self.boards, self.from.as_deref(), Board::range)?;
+        Ok(json!({"boards": boards, "misere": self.misere}))
+    }
+}

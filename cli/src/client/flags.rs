@@ -1,0 +1,67 @@
+//! The flags that say which store or coordinator a command is for.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use gamesweep_coordinator::{Listen, Settings};
+
+use crate::input::values::parse_seconds;
+
+const USUAL_STORE: &str = "gamesweep-store";
+
+#[derive(Args)]
+pub struct Store {
+    /// The folder that keeps the results
+    #[arg(long, global = true, value_name = "DIR", default_value = USUAL_STORE)]
+    #[arg(help_heading = "Store")]
+    pub store: PathBuf,
+}
+
+/// A store, whether or not a coordinator holds it, or a coordinator elsewhere.
+#[derive(Args)]
+pub struct Target {
+    #[command(flatten)]
+    pub store: Store,
+    /// Reach a coordinator through its access file, instead of a store
+    #[arg(long, global = true, value_name = "FILE", conflicts_with = "store")]
+    #[arg(help_heading = "Store")]
+    pub access: Option<PathBuf>,
+}
+
+impl Target {
+    /// The command that goes on with a sweep in this same store, for a message.
+    pub fn resume_command(&self, sweep: &str) -> String {
+        let (flag, path) = match (&self.access, &self.store.store) {
+            (Some(file), _) => ("--access", file),
+            (None, store) if store.as_os_str() != USUAL_STORE => ("--store", store),
+            (None, _) => return format!("gamesweep resume {sweep}"),
+        };
+        let path = path.to_string_lossy();
+        format!("gamesweep resume {sweep} {flag} {}", shlex::try_quote(&path).unwrap_or_default())
+    }
+}
+
+#[derive(Args)]
+pub struct Network {
+    /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
+    #[arg(long, global = true, value_name = "ADDR")]
+    #[arg(help_heading = "Network")]
+    pub listen: Option<Listen>,
+    /// The name by which other machines reach this one [default: its host name]
+    #[arg(long, global = true, value_name = "HOST")]
+    #[arg(help_heading = "Network")]
+    pub advertise: Option<Listen>,
+    /// How long a worker may be silent before its shards go to others, such as 90s or 10m
+    #[arg(long, global = true, value_name = "TIME", default_value = "30s")]
+    #[arg(value_parser = parse_seconds)]
+    #[arg(help_heading = "Network")]
+    pub lease_timeout: u64,
+}
+
+impl Network {
+    pub fn apply(self, settings: &mut Settings) {
+        (settings.listen, settings.advertise) = (self.listen, self.advertise);
+        settings.policy.lease_timeout = Duration::from_secs(self.lease_timeout);
+    }
+}

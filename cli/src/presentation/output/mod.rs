@@ -1,0 +1,152 @@
+//! One stream of tables, and a printer for each format.
+
+mod aligned;
+mod comma_separated;
+mod for_people;
+mod gap;
+mod held_back;
+mod json;
+mod latex;
+mod workbook;
+
+use std::io::{self, IsTerminal, Write};
+
+use clap::{Args, ValueEnum};
+pub use comma_separated::CommaSeparated;
+pub use for_people::value_for_people;
+use gamesweep_census::{Cell, Row};
+pub use held_back::HeldBack;
+use serde_json::{Map, Value};
+
+use crate::failure::Failure;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+    Latex,
+    Gap,
+    Xlsx,
+}
+
+#[derive(Args, Clone)]
+pub struct OutputArguments {
+    /// csv and latex print one table; json adds what a paper needs to cite results; gap is a GAP
+    /// record; xlsx is a workbook, for spreadsheets
+    #[arg(long, global = true, default_value = "table")]
+    #[arg(help_heading = "Output")]
+    pub format: Format,
+    /// Print this table. It may be repeated, but for csv and latex
+    #[arg(long = "table", global = true, value_name = "NAME")]
+    #[arg(help_heading = "Output")]
+    tables: Vec<String>,
+}
+
+/// Takes tables row by row.
+pub trait Printer {
+    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()>;
+    fn row(&mut self, row: Row) -> io::Result<()>;
+    /// `citation` is for the formats that have a place for it.
+    fn finish(&mut self, citation: Map<String, Value>) -> io::Result<()>;
+}
+
+/// A table that is held whole.
+pub struct SmallTable {
+    pub name: &'static str,
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+impl SmallTable {
+    pub fn new(name: &'static str, columns: &[&str], rows: Vec<Row>) -> Self {
+        Self { name, columns: columns.iter().map(|&column| column.into()).collect(), rows }
+    }
+}
+
+impl OutputArguments {
+    /// The tables that were named, each once.
+    pub fn tables(&self) -> Vec<String> {
+        let first = |&(place, name): &(usize, &String)| !self.tables[..place].contains(name);
+        self.tables.iter().enumerate().filter(first).map(|(_, name)| name.clone()).collect()
+    }
+
+    /// The same format, for tables other than a sweep's.
+    pub fn for_all_tables(&self) -> Self {
+        Self { format: self.format, tables: Vec::new() }
+    }
+
+    pub fn prints_one_table(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Latex)
+    }
+
+    pub fn check(&self) -> Result<(), Failure> {
+        if self.prints_one_table() && self.tables().len() > 1 {
+            return Err(Failure::bad_input("csv and latex print one table; give --table once"));
+        }
+        if self.format == Format::Xlsx && io::stdout().is_terminal() {
+            return Err(Failure::bad_input("a workbook is not text; add > FILE.xlsx"));
+        }
+        Ok(())
+    }
+
+    pub fn printer<'a>(&self, to: impl Write + 'a) -> Box<dyn Printer + 'a> {
+        match self.format {
+            Format::Table => Box::new(for_people::ForPeople::new(aligned::Aligned::new(
+                to,
+                self.tables.is_empty(),
+            ))),
+            Format::Csv => Box::new(CommaSeparated::new(to)),
+            Format::Json => Box::new(json::Json::new(to)),
+            Format::Gap => Box::new(gap::Gap::new(to)),
+            Format::Xlsx => Box::new(workbook::Xlsx::new(to)),
+            Format::Latex => Box::new(latex::Latex::new(to)),
+        }
+    }
+
+    /// Prints those of these tables that were asked for.
+    pub fn print_small(&self, mut tables: Vec<SmallTable>, finished: bool) -> Result<(), Failure> {
+        self.check()?;
+        let names: Vec<_> = tables.iter().map(|table| table.name).collect();
+        if let Some(name) = self.tables.iter().find(|name| !names.contains(&name.as_str())) {
+            let names = names.join(", ");
+            return Err(Failure::bad_input(format!(
+                "there is no table {name:?}; try one of: {names}"
+            )));
+        }
+        if !self.tables.is_empty() {
+            tables.retain(|table| self.tables.iter().any(|name| name == table.name));
+        } else if self.prints_one_table() {
+            tables.truncate(1);
+        } else if self.format == Format::Table {
+            tables.retain(|table| !table.rows.is_empty() || table.name == names[0]);
+        }
+        let print = || {
+            let mut printer = self.printer(io::BufWriter::new(io::stdout().lock()));
+            for table in tables {
+                printer.begin_table(table.name, &table.columns)?;
+                table.rows.into_iter().try_for_each(|row| printer.row(row))?;
+            }
+            let version = ("version".into(), gamesweep_proto::VERSION.into());
+            printer.finish(Map::from_iter([version, ("finished".into(), finished.into())]))
+        };
+        print().map_err(Failure::printing)
+    }
+
+    /// A cell of somebody's own text, which a spreadsheet must not take for a formula.
+    pub fn free_text(&self, text: &str) -> Cell {
+        match text {
+            "" => Cell::Unknown,
+            _ if self.format == Format::Csv
+                && text.trim_start().starts_with(['=', '+', '-', '@']) =>
+            {
+                format!("'{text}").into()
+            }
+            _ => text.into(),
+        }
+    }
+}
+
+pub fn is_number(cell: &Cell) -> bool {
+    matches!(cell, Cell::Count(_) | Cell::Integer(_) | Cell::Real(_))
+}

@@ -1,0 +1,83 @@
+//! `--plot FILE.svg`.
+
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use gamesweep_proto::v1::StatusRequest;
+use tempfile::NamedTempFile;
+use tonic::{Code, Status};
+
+use crate::client::session::{Client, Line};
+use crate::client::table_reader::{Excerpt, TableReader, tables_of};
+use crate::failure::Failure;
+
+#[derive(Args)]
+pub struct PlotArguments {
+    /// Also draw the census's first table. With submit or resume, it implies --wait
+    #[arg(long, global = true, value_name = "FILE.svg")]
+    #[arg(help_heading = "Output")]
+    plot: Option<PathBuf>,
+}
+
+impl PlotArguments {
+    pub fn is_wanted(&self) -> bool {
+        self.plot.is_some()
+    }
+
+    /// Before the sweep, so that hours of work do not end in a mistyped folder.
+    pub fn check(&self) -> Result<(), Failure> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        let cause = if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")) {
+            "plots are SVG, so name a file such as staircase.svg".into()
+        } else if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            "it is a folder".into()
+        } else if let Err(error) = draft_beside(path) {
+            format!("no file can be made in {:?}: {}", folder_of(path), error.kind())
+        } else {
+            return Ok(());
+        };
+        Err(Failure::bad_input(format!("cannot plot to {path:?}: {cause}")))
+    }
+
+    pub async fn draw(&self, line: &mut Line, sweep: &str) -> Result<(), Failure> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        // Each read that fails in this way has had one damaged stage set aside, so this ends.
+        let excerpt = loop {
+            match first_table(&mut line.client, sweep).await {
+                Err(status) if status.code() == Code::DataLoss => {}
+                outcome => break outcome?,
+            }
+        };
+        write(path, &super::draw(&excerpt))
+            .map_err(|error| Failure::failed(format!("cannot write {path:?}: {}", error.kind())))
+    }
+}
+
+async fn first_table(client: &mut Client, name: &str) -> Result<Excerpt, Status> {
+    let sweeps = client.status(StatusRequest { sweep: name.into() }).await?.into_inner().sweeps;
+    let (Some(sweep), false) = (sweeps.first(), name.is_empty()) else {
+        return Err(Status::not_found(format!("there is no sweep {name:?}")));
+    };
+    TableReader::open(client, &sweep.id, tables_of(sweep)?[0].name)
+        .await?
+        .excerpt(super::ROWS)
+        .await
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))
+}
+
+/// An earlier plot stays until the new one is whole.
+fn write(path: &Path, svg: &str) -> io::Result<()> {
+    let mut draft = draft_beside(path)?;
+    draft.write_all(svg.as_bytes())?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}

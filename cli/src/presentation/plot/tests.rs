@@ -1,0 +1,46 @@
+use gamesweep_proto::v1::Sweep;
+
+use super::scale::{Scale, Spacing, count, percent};
+use super::*;
+
+#[test]
+fn numbers_are_written_for_people() {
+    let written = [0.0, 1.5, 100.0, 1074.0, 17592186044416.0, 2e30].map(count);
+    assert_eq!(written, ["0", "1.5", "100", "1,074", "17,592,186,044,416", "2.00×10^30"]);
+    let shares = [0.0, 1.0, 125e3, 999_999.0, 1e6].map(|part| percent(part, 1e6));
+    assert_eq!(shares, ["0%", "under 0.01%", "12.5%", "over 99.99%", "100%"]);
+}
+
+#[test]
+fn an_axis_holds_its_values_and_a_few_labels() {
+    let counts = [1.0, 2.0, 10.0, 11.0, 60.0, 999.0, 1000.0, 5032.0, 1e6, 3e15, 1e100, 9e307];
+    for spacing in [Spacing::Cells, Spacing::Even, Spacing::Logarithmic] {
+        for most in counts.into_iter().filter(|&it| it < 1e9 || spacing == Spacing::Logarithmic) {
+            let scale = Scale::new(spacing, [1.0, most].into_iter());
+            for value in scale.ticks.iter().map(|tick| tick.0).chain([1.0, most]) {
+                let place = scale.place(value, [0.0, 1.0]);
+                assert!((-1e-9..1.0 + 1e-9).contains(&place), "{value} of {most} is at {place}");
+            }
+            let labels = scale.ticks.iter().filter(|tick| tick.1.is_some()).count();
+            assert!((1..=14).contains(&labels), "{labels} labels up to {most}");
+        }
+    }
+}
+
+#[test]
+fn a_plot_says_what_it_lacks_and_text_stays_text() {
+    let command = "gamesweep run <script>&".into();
+    let mut excerpt = Excerpt {
+        sweep: Sweep { census: "cram".into(), command, ..Sweep::default() },
+        columns: vec!["board".into(), "value".into()],
+        ..Excerpt::default()
+    };
+    assert!(draw(&excerpt).contains("No rows are finished yet."));
+    (excerpt.rows, excerpt.is_cut) = (vec![vec!["</text>".into(), 1u32.into()]; 70], true);
+    let svg = draw(&excerpt);
+    for text in
+        ["not finished", "first 70 rows", "64 of the 70", "&lt;script&gt;&amp;", "&lt;/text&gt;: 1"]
+    {
+        assert!(svg.contains(text), "{text}");
+    }
+}
