@@ -84,7 +84,7 @@ impl Budget {
         self.memory.used.load(Relaxed)
     }
 
-    /// Claims `bytes` until the reservation is dropped. Call it before allocating.
+    /// Reserves `bytes` until the reservation is dropped. Call it before allocating.
     pub fn reserve(&self, bytes: u64) -> Result<Reservation, Stop> {
         let mut reservation = Reservation { memory: Arc::clone(&self.memory), bytes: 0 };
         reservation.resize(bytes)?;
@@ -118,7 +118,7 @@ impl Budget {
     }
 }
 
-/// Memory claimed from a [`Budget`], and given back on drop.
+/// Memory reserved from a [`Budget`], and given back on drop.
 #[derive(Debug)]
 pub struct Reservation {
     memory: Arc<Memory>,
@@ -126,12 +126,12 @@ pub struct Reservation {
 }
 
 impl Reservation {
-    /// Bytes claimed.
+    /// Bytes reserved.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
-    /// Changes the claim to `bytes`. On failure the claim is as it was.
+    /// Changes the reservation to `bytes`. On failure it is as it was.
     pub fn resize(&mut self, bytes: u64) -> Result<(), Stop> {
         let Memory { limit, used } = &*self.memory;
         let after = |used: u64| (used - self.bytes).saturating_add(bytes);
@@ -155,12 +155,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_refused_resize_keeps_the_claim() {
+    fn a_refused_resize_keeps_the_reservation() {
         let budget = Budget::with_memory(100);
-        let mut claim = budget.reserve(60).unwrap();
-        assert_eq!(claim.resize(101), Err(Stop::OutOfMemory { needed: 101, limit: 100 }));
+        let mut reserved = budget.reserve(60).unwrap();
+        assert_eq!(reserved.resize(101), Err(Stop::OutOfMemory { needed: 101, limit: 100 }));
         assert_eq!(budget.memory_used(), 60);
-        claim.resize(10).unwrap();
+        reserved.resize(10).unwrap();
         assert_eq!(budget.memory_used(), 10);
     }
 
@@ -168,7 +168,7 @@ mod tests {
     fn siblings_share_memory_but_not_cancellation() {
         let budget = Budget::with_memory(100);
         let sibling = budget.sibling();
-        let _claim = sibling.reserve(70).unwrap();
+        let _reserved = sibling.reserve(70).unwrap();
         sibling.cancel();
         assert!(budget.reserve(40).is_err());
         assert_eq!(sibling.advance(1), Err(Stop::Cancelled));

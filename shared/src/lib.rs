@@ -1,12 +1,14 @@
-//! The solver core of gamesweep: one module for each subject, usable without a coordinator.
+//! The mathematics of gamesweep: one module for each subject, usable without a coordinator.
 //!
 //! Long computations take a [`budget::Budget`], which bounds their memory and can stop them.
 
 pub mod budget;
-#[doc(hidden)]
-pub mod claim;
 pub mod cram;
+mod error;
+pub mod grid;
 mod huge_pages;
+#[doc(hidden)]
+pub mod memory;
 pub mod octal;
 pub mod partizan;
 #[doc(hidden)]
@@ -14,3 +16,5 @@ pub mod rest;
 pub mod semigroup;
 pub mod sums;
 pub mod sylver;
+
+pub use error::{Error, ParseError};

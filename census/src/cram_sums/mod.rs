@@ -19,7 +19,8 @@ use super::{
     BadParameters, Census, Kind, Outputs, Plan, ReadError, RowSink, Sweep, Table, read_parameters,
 };
 use gamesweep_shared::cram::survey::{self, Survey};
-use gamesweep_shared::cram::{Board, MAX_COMPONENTS, Play, Sum, shape_list};
+use gamesweep_shared::cram::{Board, Play, Sum, shape_list};
+use gamesweep_shared::grid::MAX_COMPONENTS;
 
 /// The most different boards in a sweep. Each has stages of its own.
 const MAX_BOARDS: usize = 1000;

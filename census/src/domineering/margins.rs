@@ -10,8 +10,8 @@ use crate::{
     Concatenated, Context, Folded, Malformed, Outputs, ReadError, RowSink, ShardError, Stage,
     StageKey, StageKind, encode,
 };
-use gamesweep_shared::claim::Claim;
-use gamesweep_shared::partizan::domineering::{Board, Cells, Pair, Positions};
+use gamesweep_shared::partizan::domineering::Board;
+use gamesweep_shared::partizan::domineering::positions::{Cells, Pair, Positions};
 use gamesweep_shared::partizan::{Error, Side};
 
 pub fn stage<K: StageKind<Parameters = OneBoard>>(
@@ -158,7 +158,7 @@ impl Concatenated for WrongPairs {
         units: Range<u64>,
         context: &Context,
     ) -> Result<Vec<u8>, ShardError> {
-        let (mut bytes, mut claim) = (Vec::new(), Claim::new(context.budget)?);
+        let (mut bytes, mut claim) = (Vec::new(), context.budget.reserve(0)?);
         pairs(&board.positions()?, units, context, |position, _, pair| {
             if let Pair { is_wrong: true, side, fewer, more, .. } = pair {
                 let record = encode(&Listed { position, is_left: side == Side::Left, fewer, more });

@@ -16,7 +16,8 @@ use super::{
     Sweep, Table, read_parameters,
 };
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::partizan::domineering::{Board, Positions, Solver};
+use gamesweep_shared::partizan::domineering::positions::Positions;
+use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Notation};
 
 pub struct Domineering;

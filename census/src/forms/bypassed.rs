@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::source::{self, Source};
 use crate::domineering::with_solver;
 use crate::{Context, Folded, Malformed, ShardError, StageKind};
-use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::claim::Claim;
+use gamesweep_shared::budget::{Budget, Reservation, Stop};
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::{Error, Form, Notation, Values};
 
@@ -65,12 +64,12 @@ fn unless_full(walked: Result<(), Halt>) -> Result<(), Error> {
 struct Lister {
     list: List,
     bytes: usize,
-    claim: Claim,
+    claim: Reservation,
 }
 
 impl Lister {
     fn new(length: u64, budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { list: List { length, forms: Vec::new() }, bytes: 0, claim: Claim::new(budget)? })
+        Ok(Self { list: List { length, forms: Vec::new() }, bytes: 0, claim: budget.reserve(0)? })
     }
 
     /// Lists a form if it needs a bypass.

@@ -19,8 +19,9 @@ use super::{
     read_parameters,
 };
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::partizan::domineering::{Board, Positions};
-use gamesweep_shared::partizan::pool::{Members, Pool, Prefixes, Whole};
+use gamesweep_shared::partizan::domineering::Board;
+use gamesweep_shared::partizan::domineering::positions::Positions;
+use gamesweep_shared::partizan::pool::{Members, MembersError, Pool, Prefixes, Whole};
 
 pub struct Forms;
 
@@ -102,7 +103,11 @@ struct Reductions {
 
 impl Reductions {
     fn of_pool(pool: &str, mut parameters: Parameters) -> Result<Self, BadParameters> {
-        let mut members = Members::read(pool, &Budget::unlimited()).map_err(bad)?;
+        let mut members =
+            Members::read(pool, &Budget::unlimited()).map_err(|error| match error {
+                MembersError::Day(_) => bad(format!("{error}. For example: --pool day2")),
+                _ => bad(error),
+            })?;
         let count = members.list.len();
         let [left, right] = [&mut parameters.left, &mut parameters.right].map(|bound| {
             bound.take_if(|bound| *bound >= count as u64);

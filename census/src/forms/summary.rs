@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::source::{self, Source};
 use crate::domineering::with_solver;
 use crate::{Context, Folded, Malformed, ShardError, StageKind};
-use gamesweep_shared::claim::{Claim, Map};
+use gamesweep_shared::memory::Map;
 use gamesweep_shared::partizan::pool::Sample;
-use gamesweep_shared::partizan::{Distinct, Tally};
+use gamesweep_shared::partizan::pool::{Distinct, Tally};
 
 pub struct Summary;
 
@@ -59,7 +59,7 @@ impl Folded for Summary {
                 }
             }
             Source::Domineering(board) => {
-                let (positions, mut claim) = (board.positions()?, Claim::new(context.budget)?);
+                let (positions, mut claim) = (board.positions()?, context.budget.reserve(0)?);
                 let (mut digests, mut met) = (Map::default(), Map::default());
                 with_solver(context, |solver| {
                     positions.each(units, |_, position| {

@@ -6,7 +6,7 @@ use super::order::PoolOrder;
 use super::source::Source;
 use super::summary::{Summary, Totals};
 use crate::{Cell, Outputs, ReadError, RowSink, StageKey, Table};
-use gamesweep_shared::partizan::Tally;
+use gamesweep_shared::partizan::pool::Tally;
 
 pub const TABLES: &[Table] = &[
     Table {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::rows::{Classes, Rows};
 use super::{Step, outcomes, require};
 use crate::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind, decode};
+use gamesweep_shared::memory::Metered;
 use gamesweep_shared::octal::closure::{row_holds, separate};
 use gamesweep_shared::octal::rules::{Heap, multisets};
-use gamesweep_shared::octal::storage::Metered;
 
 pub struct Questions;
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Step, outcomes, require};
 use crate::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind};
+use gamesweep_shared::memory::Metered;
 use gamesweep_shared::octal::closure::{Shape, row_holds};
 use gamesweep_shared::octal::rules::{Heap, multisets};
-use gamesweep_shared::octal::storage::Metered;
 
 pub struct Rows;
 

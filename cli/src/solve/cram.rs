@@ -69,12 +69,3 @@ fn draw(board: Board, moves: &[Move]) -> Vec<(Option<u64>, String)> {
     });
     numbered.collect()
 }
-
-impl From<cram::Error> for Failure {
-    fn from(error: cram::Error) -> Self {
-        match error {
-            cram::Error::Stopped(stop) => stop.into(),
-            error => Self::bad_input(error),
-        }
-    }
-}

@@ -3,7 +3,7 @@
 use clap::Args;
 use gamesweep_census::Row;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::cram::Sum;
+use gamesweep_shared::grid::Sum;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Form, Limit, Notation, Step, Value, Values};
 

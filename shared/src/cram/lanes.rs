@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use super::frame::Frame;
 use super::shape::Shape;
+use crate::grid::transposed;
 
 /// For each stride up to 8 and each step, the rows whose number has that bit set.
 const ODD_ROWS: [[u64; 6]; 9] = {
@@ -43,14 +44,7 @@ fn transpose(mut cells: u64, stride: u64) -> u64 {
         }
         cells = cells & !odd | (cells & odd) << ((8 - stride) << step);
     }
-    // Swaps the corners of blocks of 2, 4 and 8 (Hacker's Delight, 7-3).
-    for (mask, distance) in
-        [(0x00aa_00aa_00aa_00aa, 7), (0x0000_cccc_0000_cccc, 14), (0x0000_0000_f0f0_f0f0, 28)]
-    {
-        let swapped = (cells ^ cells >> distance) & mask;
-        cells ^= swapped ^ swapped << distance;
-    }
-    cells
+    transposed(cells)
 }
 
 /// The two arguments of [`unpack`], for a set that is not empty, in rows of at most 8.

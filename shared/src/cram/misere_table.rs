@@ -38,7 +38,7 @@ struct Segment {
     entries: HashTable<Entry>,
     keys: Vec<u8>,
     capacity: usize,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
 fn hash(key: &[u8]) -> u64 {
@@ -51,9 +51,9 @@ fn bytes_for(capacity: usize) -> u64 {
 
 impl Segment {
     fn new(capacity: usize, budget: &Budget) -> Result<Self, Stop> {
-        let claim = budget.reserve(bytes_for(capacity))?;
+        let reserved = budget.reserve(bytes_for(capacity))?;
         let keys = Vec::with_capacity(capacity * KEY_BYTES);
-        Ok(Self { entries: HashTable::with_capacity(capacity), keys, capacity, claim })
+        Ok(Self { entries: HashTable::with_capacity(capacity), keys, capacity, reserved })
     }
 
     fn has_room(&self, key: &[u8]) -> bool {
@@ -71,7 +71,7 @@ impl Segment {
     fn make_room(&mut self, budget: &Budget) {
         let room = (budget.memory_limit() / 8 * 7).saturating_sub(budget.memory_used());
         if self.capacity < MOST_ENTRIES
-            && 2 * self.claim.bytes() <= room
+            && 2 * self.reserved.bytes() <= room
             && let Ok(mut larger) = Self::new(2 * self.capacity, budget)
         {
             for entry in &self.entries {

@@ -9,8 +9,8 @@
 
 use super::Error;
 use super::rules::Game;
-use super::storage::Metered;
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 
 /// The most values that are computed one by one.
 const MAX_VALUES: u64 = 1 << 26;
@@ -25,7 +25,7 @@ pub fn grundy_values(game: &Game, to: u64, budget: &Budget) -> Result<Vec<u32>, 
         return Err(Error::Refused(format!("at most {MAX_VALUES} Grundy values can be listed")));
     }
     let grundy = Grundy::new(game, to, budget)?;
-    let _claim = budget.reserve(4 * (to + 1))?;
+    let _reserved = budget.reserve(4 * (to + 1))?;
     Ok((0..=to).map(|heap| grundy.value(heap)).collect())
 }
 

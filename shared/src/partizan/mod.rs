@@ -17,27 +17,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arithmetic;
-mod compare;
 pub mod domineering;
 mod error;
-mod form;
-mod number;
-mod parse;
 #[doc(hidden)]
 pub mod pool;
-mod print;
-mod steps;
-mod tally;
+mod side;
+mod text;
 mod values;
 
-pub use compare::Outcome;
-pub use error::{Error, Limit, ParseError};
-pub use form::{Form, Side};
-pub use print::Notation;
-#[doc(hidden)]
-pub use steps::Fate;
-pub use steps::Step;
-#[doc(hidden)]
-pub use tally::{Distinct, Tally};
-pub use values::{Value, Values};
+pub use crate::ParseError;
+pub use error::{Error, Limit};
+pub use side::Side;
+pub use text::Notation;
+pub use values::{Form, Outcome, Step, Value, Values};

@@ -2,8 +2,8 @@
 
 use super::proposal::{carried_moves, written};
 use super::{Move, Proposal, Witness};
-use crate::budget::{Budget, Stop};
-use crate::claim::{Claim, Map};
+use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Map;
 
 /// The carried states of all moves as they were played, each move ended by a `None`.
 type Played<P> = Vec<Option<<P as Proposal>::Carried>>;
@@ -24,7 +24,7 @@ pub struct Clauses<'a, P: Proposal> {
     pub passes_turn: Option<Witness>,
     met: Map<P::Carried, Meeting<P>>,
     played: Played<P>,
-    claim: Claim,
+    reserved: Reservation,
 }
 
 fn sorted<C: Clone + Ord>(one: &[C], others: &[C]) -> Vec<C> {
@@ -41,8 +41,8 @@ impl<'a, P: Proposal> Clauses<'a, P> {
     pub fn new(proposal: &'a P, budget: &Budget) -> Result<Self, Stop> {
         let (locality, isolation, passes_turn) = (None, None, None);
         let (sum, met, played) = Default::default();
-        let claim = Claim::new(budget)?;
-        Ok(Self { proposal, sum, locality, isolation, passes_turn, met, played, claim })
+        let reserved = budget.reserve(0)?;
+        Ok(Self { proposal, sum, locality, isolation, passes_turn, met, played, reserved })
     }
 
     /// Sees one move of a component. `others` is sorted.
@@ -83,10 +83,10 @@ impl<'a, P: Proposal> Clauses<'a, P> {
         let carried = self.proposal.carried(component);
         match self.met.get(&carried) {
             None => {
-                self.claim.add(size_of_val(others) + size_of_val(&self.played[..]))?;
+                self.reserved.add(size_of_val(others) + size_of_val(&self.played[..]))?;
                 let (component, played) = (component.clone(), self.played.clone());
                 let meeting = Meeting { component, others: others.to_vec(), played };
-                self.claim.insert(&mut self.met, carried, meeting)?;
+                self.reserved.insert(&mut self.met, carried, meeting)?;
             }
             // Equal moves nearly always come in one order, which spares making sets of them.
             Some(first) if first.played == self.played => {}

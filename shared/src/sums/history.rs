@@ -5,8 +5,8 @@
 
 use super::proposal::{carried_moves, each_component};
 use super::{Missing, Proposal, Sums};
-use crate::budget::{Budget, Stop};
-use crate::claim::{Claim, Map};
+use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Map;
 
 /// A sequence of carried states, named by the order in which it was met.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,23 +21,23 @@ struct Pasts<'a, P: Proposal> {
     pasts: Map<(Option<Past>, P::Carried), Past>,
     seen: Map<Followed<P::Component>, ()>,
     unseen: Vec<Followed<P::Component>>,
-    claim: Claim,
+    reserved: Reservation,
 }
 
 impl<P: Proposal> Pasts<'_, P> {
     fn extend(&mut self, past: Option<Past>, component: &P::Component) -> Result<Past, Stop> {
         let key = (past, self.proposal.carried(component));
         let longer = self.pasts.get(&key).copied().unwrap_or(Past(self.pasts.len()));
-        self.claim.insert(&mut self.pasts, key, longer)?;
+        self.reserved.insert(&mut self.pasts, key, longer)?;
         Ok(longer)
     }
 
     fn follow(&mut self, mut followed: Followed<P::Component>) -> Result<(), Stop> {
         followed.2.sort();
         if !self.seen.contains_key(&followed) {
-            self.claim.add(2 * size_of_val(&followed.2[..]) + 32)?;
-            self.claim.insert(&mut self.seen, followed.clone(), ())?;
-            self.claim.push(&mut self.unseen, followed)?;
+            self.reserved.add(2 * size_of_val(&followed.2[..]) + 32)?;
+            self.reserved.insert(&mut self.seen, followed.clone(), ())?;
+            self.reserved.push(&mut self.unseen, followed)?;
         }
         Ok(())
     }
@@ -92,7 +92,7 @@ pub fn missing<P: Proposal>(
     budget: &Budget,
 ) -> Result<Option<Missing>, Stop> {
     let (pasts, seen, unseen) = Default::default();
-    let mut pasts = Pasts { proposal, pasts, seen, unseen, claim: Claim::new(budget)? };
+    let mut pasts = Pasts { proposal, pasts, seen, unseen, reserved: budget.reserve(0)? };
     sums.each_of_either(sums, &mut |heaps| pasts.follow_each(None, &proposal.start(heaps), &[]))?;
     let (mut by_past, mut by_state, mut missing) = (Map::default(), Map::default(), None);
     while let Some(followed) = pasts.unseen.pop() {
@@ -104,9 +104,9 @@ pub fn missing<P: Proposal>(
             Some(_) => {}
             None => {
                 pasts
-                    .claim
+                    .reserved
                     .add(2 * moves.iter().map(|it| size_of_val(&it[..]) + 48).sum::<usize>())?;
-                pasts.claim.insert(&mut by_past, *past, moves.clone())?;
+                pasts.reserved.insert(&mut by_past, *past, moves.clone())?;
                 if *by_state.entry(proposal.carried(component)).or_insert(moves.clone()) != moves {
                     missing = Some(Missing::History);
                 }

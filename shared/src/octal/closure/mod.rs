@@ -9,8 +9,8 @@ pub use separation::separate;
 use super::Error;
 use super::misere::{Fixed, Solver, tiers};
 use super::rules::{Game, Heap, Heaps, MAX_HEAP, Outcome, multisets};
-use super::storage::Metered;
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 
 const MAX_HEAPS: u64 = 32;
 /// The most positions of a + b heaps: their outcomes fill 1 GiB.

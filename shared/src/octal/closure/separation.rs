@@ -11,7 +11,8 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::row_holds;
 use crate::budget::{Budget, Stop};
-use crate::octal::storage::{Metered, Table};
+use crate::memory::Metered;
+use crate::octal::records::Records;
 
 /// The words that the exact search may read. Stored answers depend on it.
 const MAX_WORK: u64 = 20_000_000;
@@ -31,7 +32,7 @@ pub fn separate(rows: &[&[u64]], budget: &Budget) -> Result<Separation, Stop> {
     let (places, matrix) = distinct_columns(rows, budget)?;
     let words = places.len().div_ceil(64).max(1);
     // A queue of tests, and a few words for each class.
-    let _claim = budget.reserve((1024 * words + 128 * rows.len()) as u64)?;
+    let _reserved = budget.reserve((1024 * words + 128 * rows.len()) as u64)?;
     let rows: &[&[u64]] = &matrix.chunks(words).collect::<Vec<_>>();
     let greedy = without_spares(rows, greedy(rows, words, budget)?, budget)?;
     let mut exact = Exact { needs: Vec::new(), work: 0, budget };
@@ -47,7 +48,7 @@ fn distinct_columns(
     rows: &[&[u64]],
     budget: &Budget,
 ) -> Result<(Metered<usize>, Metered<u64>), Stop> {
-    let (mut places, mut seen) = (Metered::new(budget)?, Table::new(budget)?);
+    let (mut places, mut seen) = (Metered::new(budget)?, Records::new(budget)?);
     let mut column = Metered::filled(0u32, rows.len().div_ceil(32), budget)?;
     for place in 0..64 * rows.first().map_or(0, |row| row.len()) {
         budget.advance(1)?;
@@ -125,7 +126,7 @@ fn greedy(rows: &[&[u64]], words: usize, budget: &Budget) -> Result<Vec<usize>, 
 /// Drops each test that the others make needless.
 fn without_spares(rows: &[&[u64]], tests: Vec<usize>, budget: &Budget) -> Result<Vec<usize>, Stop> {
     let words = tests.len().div_ceil(64);
-    let _claim = budget.reserve((8 * words * rows.len()) as u64)?;
+    let _reserved = budget.reserve((8 * words * rows.len()) as u64)?;
     let mut answers = vec![vec![0u64; words]; rows.len()];
     for (row, answers) in rows.iter().zip(&mut answers) {
         budget.advance(1)?;
@@ -174,7 +175,7 @@ impl Exact<'_> {
         words: usize,
         known: &[usize],
     ) -> Result<Option<Vec<usize>>, Stop> {
-        let (mut allowed, mut claim) = (0, self.budget.reserve(0)?);
+        let (mut allowed, mut reserved) = (0, self.budget.reserve(0)?);
         while allowed < known.len() {
             let (mut chosen, mut barred) = (vec![0; words], vec![0; words]);
             let is_met = self.meet_needs(&mut chosen, &mut barred, allowed)?;
@@ -191,7 +192,7 @@ impl Exact<'_> {
                 return Ok(Some(chosen));
             }
             self.work += (rows.len() * (chosen.len() + 4 * words)) as u64;
-            claim.resize(((self.needs.len() + groups.0.len()) * (8 * words + 96)) as u64)?;
+            reserved.resize(((self.needs.len() + groups.0.len()) * (8 * words + 96)) as u64)?;
             self.needs.extend(groups.0.iter().filter_map(|group| narrowest_need(group)));
             self.needs.sort_by_cached_key(|need| size(need));
         }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Diagram, Halt, Node};
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
+use crate::octal::records::Records;
 use crate::octal::rules::Heap;
-use crate::octal::storage::{Metered, Table};
 
 /// The nodes of some sets, each after its children. It depends only on the sets and their order.
 ///
@@ -25,7 +26,7 @@ impl NodeList {
         sets: impl Iterator<Item = Node>,
         budget: &Budget,
     ) -> Result<Self, Stop> {
-        let (mut words, mut numbers) = (Metered::new(budget)?, Table::new(budget)?);
+        let (mut words, mut numbers) = (Metered::new(budget)?, Records::new(budget)?);
         let sets = sets.map(|set| {
             budget.advance(1)?;
             list(diagram, set, &mut words, &mut numbers)
@@ -66,7 +67,7 @@ fn list(
     diagram: &impl Diagram,
     node: Node,
     words: &mut Metered<u32>,
-    numbers: &mut Table,
+    numbers: &mut Records,
 ) -> Result<u32, Stop> {
     if node.is_terminal() {
         return Ok(node.0);

@@ -22,8 +22,8 @@ pub use shared::{Shared, View};
 pub use solve::{ANY_WEIGHT, Levels, with_stack};
 
 use super::rules::Heap;
-use super::storage::Metered;
 use crate::budget::Stop;
+use crate::memory::Metered;
 
 /// A set of positions: the place of its record, above a tag for what it says of the empty position.
 ///

@@ -5,7 +5,8 @@
 
 use super::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
-use crate::octal::storage::{MIXER, Metered, Table};
+use crate::memory::Metered;
+use crate::octal::records::{MIXER, Records};
 use crate::octal::tuning::{PRIVATE_CACHE_ENTRIES, STEPS_BETWEEN_REVIEWS};
 
 /// A result of `union` or `shift`, kept until another needs its place.
@@ -52,11 +53,11 @@ impl Cache {
 }
 
 pub struct Private {
-    nodes: Table,
+    nodes: Records,
     unions: Cache,
     shifts: Cache,
     /// These are never forgotten.
-    dear: Table,
+    dear: Records,
     stack: Metered<u32>,
     pub budget: Budget,
     pub steps: u64,
@@ -71,10 +72,10 @@ pub struct Private {
 impl Private {
     pub fn new(budget: &Budget) -> Result<Self, Stop> {
         Ok(Self {
-            nodes: Table::new(budget)?,
+            nodes: Records::new(budget)?,
             unions: Cache::new(*PRIVATE_CACHE_ENTRIES.start(), budget)?,
             shifts: Cache::new(*PRIVATE_CACHE_ENTRIES.start(), budget)?,
-            dear: Table::new(budget)?,
+            dear: Records::new(budget)?,
             stack: Metered::new(budget)?,
             budget: budget.clone(),
             steps: 0,

@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
-use crate::octal::storage::{MIXER, Metered, hash};
+use crate::memory::Metered;
+use crate::octal::records::{MIXER, hash};
 use crate::octal::tuning::STEPS_BETWEEN_REVIEWS;
 
 /// Nodes stay below 2^31, which leaves a bit to mark the keys of other operations than unions.

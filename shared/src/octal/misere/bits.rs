@@ -1,7 +1,7 @@
 //! A string of bits, the first in the lowest place of the first byte.
 
 use crate::budget::{Budget, Stop};
-use crate::octal::storage::Metered;
+use crate::memory::Metered;
 
 pub struct Bits {
     /// The places after the last bit are zero.

@@ -14,9 +14,9 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use crate::octal::records::MIXER;
 use crate::octal::rules::{Heap, Ruleset};
 use crate::octal::sections::{Extent, Large, Room};
-use crate::octal::storage::MIXER;
 use crate::octal::tuning::{
     BLOCKS_FOR_A_COUNT, MEAN_BLOCK_STEPS, PROBES, STEPS_IN_A_BLOCK, TIER_STEPS_FOR_A_BLOCK,
 };

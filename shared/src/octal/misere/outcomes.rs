@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use super::bits::Bits;
 use super::nim_heaps::NimHeaps;
 use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::{Diagram, Halt, Node, View, with_stack};
 use crate::octal::rules::{Heap, multisets};
 use crate::octal::sections::{Attempt, Given, Heads, Large};
-use crate::octal::storage::Metered;
 use crate::octal::tuning::CAP_GROWTH;
 
 /// Like [`Heads::answer`], each question gives `None` once the steps are spent.
@@ -24,7 +24,7 @@ pub struct Settled {
     allowed: usize,
     /// Without them, most positions would be searched in thousands of spellings.
     nim_heaps: NimHeaps,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
 impl Outcomes {
@@ -32,7 +32,7 @@ impl Outcomes {
     pub fn new(heads: Heads, allowed: usize, budget: &Budget) -> Result<Self, Stop> {
         let nim_heaps = NimHeaps::of(&heads.sections.rules, heads.sections.levels);
         let settled =
-            Settled { is_p: HashMap::default(), allowed, nim_heaps, claim: budget.reserve(0)? };
+            Settled { is_p: HashMap::default(), allowed, nim_heaps, reserved: budget.reserve(0)? };
         Ok(Self { heads, settled })
     }
 
@@ -122,7 +122,7 @@ impl Settled {
                 is_won = is_p;
             }
         }
-        self.claim.resize(self.claim.bytes() + 4 * size_of::<Large>() as u64)?;
+        self.reserved.add(4 * size_of::<Large>())?;
         self.is_p.insert(position.into(), !is_won);
         Ok(Some(!is_won))
     }

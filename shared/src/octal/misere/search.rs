@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::bits::Bits;
 use crate::budget::{Budget, Stop};
+use crate::octal::records::Records;
 use crate::octal::rules::{Game, Heap, MAX_HEAP, multisets};
-use crate::octal::storage::Table;
 
 /// Heaps that have a move, ascending.
 type Position = SmallVec<[Heap; 32]>;
@@ -15,12 +15,12 @@ pub struct Search {
     game: Game,
     /// For each heap met so far.
     options: Vec<Vec<[Heap; 2]>>,
-    known: Table,
+    known: Records,
 }
 
 impl Search {
     pub fn new(game: &Game, budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { game: game.clone(), options: Vec::new(), known: Table::new(budget)? })
+        Ok(Self { game: game.clone(), options: Vec::new(), known: Records::new(budget)? })
     }
 
     /// As [`super::Solver::layer`].

@@ -64,7 +64,7 @@ pub fn check(game: &Game, solution: &Solution, budget: &Budget) -> Result<(), Re
 struct Table<'a> {
     rows: Vec<Vec<u16>>,
     is_p: &'a [bool],
-    _claim: Reservation,
+    _reserved: Reservation,
 }
 
 impl<'a> Table<'a> {
@@ -82,7 +82,7 @@ impl<'a> Table<'a> {
             && maps.iter().all(is_map)
             && maps.iter().all(|f| maps.iter().all(|g| commute(f, g)));
         require(is_sound, Rejection::NoMonoid)?;
-        let _claim = budget.reserve(2 * (order * order) as u64)?;
+        let _reserved = budget.reserve(2 * (order * order) as u64)?;
         let (mut rows, mut waiting) = (vec![Vec::new(); order], vec![0]);
         rows[0] = (0..order as u16).collect();
         while let Some(element) = waiting.pop() {
@@ -96,7 +96,7 @@ impl<'a> Table<'a> {
             }
         }
         require(rows.iter().all(|row| !row.is_empty()), Rejection::NoMonoid)?;
-        Ok(Self { rows, is_p, _claim })
+        Ok(Self { rows, is_p, _reserved })
     }
 
     fn elements(&self) -> std::ops::Range<u16> {
@@ -121,7 +121,7 @@ struct Heap {
     by_product: Vec<(u16, u16)>,
     /// For each product, where it starts in that list.
     starts: Vec<u16>,
-    _claim: Reservation,
+    _reserved: Reservation,
 }
 
 impl Heap {
@@ -138,7 +138,7 @@ fn distinct_heaps(
     table: &Table,
     budget: &Budget,
 ) -> Result<Vec<Heap>, Rejection> {
-    let (order, mut claim) = (table.rows.len(), budget.reserve(0)?);
+    let (order, mut reserved) = (table.rows.len(), budget.reserve(0)?);
     let (mut heaps, mut seen) = (Vec::<Heap>::new(), HashSet::new());
     // Entry k holds the splits of the heap that is k smaller than the present one.
     let mut splits = vec![Vec::new(); digits.len()];
@@ -168,7 +168,7 @@ fn distinct_heaps(
         if !seen.insert((value, options.clone())) {
             continue;
         }
-        claim.resize(claim.bytes() + 64 + 2 * options.len() as u64)?;
+        reserved.add(64 + 2 * options.len())?;
         let is_stuck = |context| options.iter().all(|&it| !table.is_p(table.times(it, context)));
         let is_stuck: Vec<bool> = table.elements().map(is_stuck).collect();
         let mut contexts = table.elements().zip(&is_stuck);
@@ -179,13 +179,13 @@ fn distinct_heaps(
             other.value == value && is_stuck.iter().zip(&other.is_stuck).all(|(a, b)| a <= b)
         };
         if !heaps.iter().any(covers) {
-            let _claim = budget.reserve(7 * order as u64)?;
+            let _reserved = budget.reserve(7 * order as u64)?;
             let mut by_product: Vec<_> =
                 table.elements().map(|context| (table.times(value, context), context)).collect();
             by_product.sort_unstable();
             let start = |product| by_product.partition_point(|pair| pair.0 < product) as u16;
             let starts = table.elements().map(start).collect();
-            heaps.push(Heap { value, is_stuck, by_product, starts, _claim });
+            heaps.push(Heap { value, is_stuck, by_product, starts, _reserved });
         }
     }
     Ok(heaps)
@@ -201,13 +201,13 @@ fn is_always_won(total: u16, heaps: &[Heap], table: &Table, budget: &Budget) -> 
     let (mut parts, mut contexts) = (vec![(0, 0..1)], vec![total]);
     let mut by_image: Vec<Vec<u32>> = vec![Vec::new(); table.rows.len()];
     let (mut marks, mut mark) = (vec![0u64; table.rows.len()], 0);
-    let (mut stuck, mut claim) = (Vec::new(), budget.reserve(0)?);
+    let (mut stuck, mut reserved) = (Vec::new(), budget.reserve(0)?);
     for heap in heaps {
         let mut next = 0;
         while let Some((image, range)) = parts.get(next).cloned() {
             if next % 1024 == 0 {
                 budget.advance(1)?;
-                claim.resize((32 * parts.capacity() + 2 * contexts.capacity()) as u64)?;
+                reserved.resize((32 * parts.capacity() + 2 * contexts.capacity()) as u64)?;
             }
             stuck.clear();
             let smaller = contexts[range].iter().flat_map(|&it| heap.contexts_giving(it));
@@ -261,7 +261,7 @@ fn steps(values: &[u16], table: &Table, budget: &Budget) -> Result<Vec<Step>, St
             waiting.extend(reached.insert(product).then_some(product));
         }
         let (tests, mut rows) = (Vec::from_iter(reached.iter().copied()), HashSet::new());
-        let _claim = budget.reserve((tests.len() * tests.len() / 8) as u64)?;
+        let _reserved = budget.reserve((tests.len() * tests.len() / 8) as u64)?;
         for &element in &tests {
             budget.advance(1)?;
             let bit = |word, &test| word << 1 | u64::from(table.is_p(table.times(element, test)));

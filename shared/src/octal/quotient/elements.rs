@@ -2,7 +2,7 @@
 
 use super::Element;
 use crate::budget::{Budget, Stop};
-use crate::octal::storage::Metered;
+use crate::memory::Metered;
 
 pub type Set = [u32];
 

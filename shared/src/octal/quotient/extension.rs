@@ -13,14 +13,14 @@ use super::needs::Needs;
 use super::options::OptionImages;
 use super::{Element, IDENTITY};
 use crate::octal::diagram::Halt;
-use crate::octal::storage::Table;
+use crate::octal::records::Records;
 
 /// A monoid, and heaps whose sums it marks rightly.
 pub struct Extension {
     pub products: Products,
     needs: Needs,
     /// From the images of a heap's options to its value.
-    values: Table,
+    values: Records,
 }
 
 impl Extension {
@@ -28,7 +28,7 @@ impl Extension {
         Ok(Self {
             products: Products::new(monoid, effort)?,
             needs: Needs::new(monoid.order(), &effort.budget)?,
-            values: Table::new(&effort.budget)?,
+            values: Records::new(&effort.budget)?,
         })
     }
 

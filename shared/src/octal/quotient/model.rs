@@ -12,9 +12,10 @@ use super::Element;
 use super::effort::Effort;
 use super::monoid::{MAX_ORDER, Monoid};
 use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::{Diagram, Halt, Node, Private, with_stack};
+use crate::octal::records::Records;
 use crate::octal::rules::{Game, Heap, MAX_HEAP};
-use crate::octal::storage::{Metered, Table};
 
 // Where the effort ends depends on these, so they may not depend on the machine.
 const MAX_WORDS: u64 = 1 << 30;
@@ -33,10 +34,10 @@ pub struct Model {
     /// By level. Level 0 has none.
     options: Vec<Vec<Sum>>,
     /// From a level and the positions that are already won to the P-positions.
-    solved: Table,
+    solved: Records,
     /// From a level and a set to the positions that, beside its heap, have a move in it to the set.
-    movers: Table,
-    claim: Reservation,
+    movers: Records,
+    reserved: Reservation,
 }
 
 impl Model {
@@ -47,9 +48,9 @@ impl Model {
             diagram,
             stand_ins: vec![Sum::new()],
             options: vec![Vec::new()],
-            solved: Table::new(budget)?,
-            movers: Table::new(budget)?,
-            claim: budget.reserve(0)?,
+            solved: Records::new(budget)?,
+            movers: Records::new(budget)?,
+            reserved: budget.reserve(0)?,
         })
     }
 
@@ -83,14 +84,14 @@ impl Model {
         }
         effort.spend(options.len())?;
         let options = Vec::from_iter(options);
-        self.claim.resize(self.claim.bytes() + size_of_val(&options[..]) as u64)?;
+        self.reserved.add(size_of_val(&options[..]))?;
         self.options.push(options);
         Ok(self.add_like(smallvec![self.top()])?)
     }
 
     /// Adds the next heap, without a level.
     pub fn add_like(&mut self, stand_in: Sum) -> Result<(), Stop> {
-        self.claim.resize(self.claim.bytes() + 2 * size_of::<Sum>() as u64)?;
+        self.reserved.add(2 * size_of::<Sum>())?;
         self.stand_ins.push(stand_in);
         Ok(())
     }
@@ -207,7 +208,7 @@ impl Model {
         (diagram.max_words, diagram.max_steps) = (usize::MAX, diagram.steps + steps);
         let mut floor = 1;
         for of_level in finished.chunk_by(|one, other| one.0 == other.0).rev() {
-            let mut sets = Table::new(&budget)?;
+            let mut sets = Records::new(&budget)?;
             of_level.iter().try_for_each(|&(_, set)| sets.set(&[set], []).map(drop))?;
             let shift_all = || -> Result<(), Halt> {
                 for level in 1..=of_level[0].0 {

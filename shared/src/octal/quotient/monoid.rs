@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::effort::Effort;
 use super::elements::{self, Set, SetForEach};
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::Halt;
-use crate::octal::storage::{Metered, Table};
+use crate::octal::records::Records;
 
 /// An element of a monoid, by its number.
 pub type Element = u16;
@@ -63,7 +64,7 @@ impl Monoid {
         is_p: impl Fn(u32) -> bool,
         budget: &Budget,
     ) -> Result<(Self, Vec<Element>), Halt> {
-        let (mut things, mut numbers) = (vec![identity], Table::new(budget)?);
+        let (mut things, mut numbers) = (vec![identity], Records::new(budget)?);
         numbers.set(&[identity], [0])?;
         let (mut actions, mut images) = (Vec::<Vec<Element>>::new(), Vec::new());
         for factor in factors {
@@ -221,7 +222,7 @@ impl Products {
             }
         }
         effort.spend(members.len() * (1 + inside.len() / 8))?;
-        let (mut firsts, mut first_alike) = (Table::new(&effort.budget)?, vec![0; self.order]);
+        let (mut firsts, mut first_alike) = (Records::new(&effort.budget)?, vec![0; self.order]);
         for member in members {
             let beside = self.p_beside(member).iter().zip(&inside);
             let behaviour: Vec<u32> = beside.map(|(is_p, inside)| is_p & inside).collect();

@@ -16,8 +16,9 @@ use super::elements::{self, Set, SetForEach};
 use super::monoid::Products;
 use super::{Element, IDENTITY};
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::Halt;
-use crate::octal::storage::{Metered, Table};
+use crate::octal::records::Records;
 
 const NO_PART: u32 = u32::MAX;
 
@@ -39,7 +40,7 @@ pub struct Needs {
     parts: Metered<Part>,
     members: Metered<Element>,
     /// From an image and a total to the first of their parts.
-    firsts: Table,
+    firsts: Records,
     /// For each y, the images of the positions that need help beside it.
     needy: SetForEach,
 }
@@ -49,7 +50,7 @@ impl Needs {
         Ok(Self {
             parts: Metered::new(budget)?,
             members: Metered::new(budget)?,
-            firsts: Table::new(budget)?,
+            firsts: Records::new(budget)?,
             needy: SetForEach::empty(order, budget)?,
         })
     }

@@ -5,10 +5,11 @@
 //! nodes that shifts reach from the answer. Its P-portion is those that hold the empty position.
 
 use crate::budget::Budget;
+use crate::memory::Metered;
 use crate::octal::Error;
 use crate::octal::diagram::{ANY_WEIGHT, Diagram, Halt, Levels, Private, with_stack};
+use crate::octal::records::Records;
 use crate::octal::rules::{Game, Heap, MAX_HEAP, Ruleset};
-use crate::octal::storage::{Metered, Table};
 use crate::octal::tuning::QUOTIENT_STEPS;
 
 /// The size of the misère quotient of the positions whose heaps are at most some size.
@@ -43,7 +44,7 @@ pub fn quotients(game: &Game, to: u64, budget: &Budget) -> Result<Vec<Quotient>,
 
 fn quotient_at(rules: &Ruleset, diagram: &mut Private, last: Heap) -> Result<Quotient, Halt> {
     let budget = &diagram.budget;
-    let (mut elements, mut seen) = (Metered::new(budget)?, Table::new(budget)?);
+    let (mut elements, mut seen) = (Metered::new(budget)?, Records::new(budget)?);
     let identity = Levels::new(rules, ANY_WEIGHT).p_positions(diagram, last)?;
     elements.push(identity)?;
     seen.set(&[identity.0], [])?;

@@ -33,7 +33,8 @@ pub struct Relation {
 /// In the order of their left sides.
 pub fn relations(words: &Words, budget: &Budget) -> Result<Vec<Relation>, Stop> {
     let rules = rewriting_rules(words, budget)?;
-    let _claim = budget.reserve((rules.len() * (256 + 8 * words.monoid().actions.len())) as u64)?;
+    let _reserved =
+        budget.reserve((rules.len() * (256 + 8 * words.monoid().actions.len())) as u64)?;
     let mut sorted: Vec<Equation> = rules.iter().map(|&it| Equation::new(it, words)).collect();
     sorted.sort_by_key(|equation| (equation.relation.generator, equation.length()));
     let steps = STEPS_FOR_A_CHAIN.min(STEPS_IN_ALL / rules.len().max(1));

@@ -7,10 +7,10 @@ use super::monoid::Monoid;
 use super::options::OptionImages;
 use super::{Element, Ending, IDENTITY, Solution, Step};
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::Halt;
 use crate::octal::normal::{Period, proved_period};
 use crate::octal::rules::Game;
-use crate::octal::storage::Metered;
 
 struct Search<'a> {
     game: &'a Game,

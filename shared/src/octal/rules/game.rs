@@ -75,11 +75,8 @@ impl FromStr for Game {
         let text = input.trim();
         let is_name = text.starts_with(char::is_alphabetic);
         let digits = if is_name { digits_of_name(text) } else { digits_of_code(text) };
-        digits.map(|digits| Self { digits }).map_err(|cause| ParseError {
-            input: input.to_owned(),
-            expected: "an octal game",
-            cause,
-            example: "0.137, 4.7 or dawson",
+        digits.map(|digits| Self { digits }).map_err(|cause| {
+            ParseError::new(input, ["an octal game", "0.137, 4.7 or dawson"], cause)
         })
     }
 }

@@ -46,11 +46,8 @@ impl FromStr for Heaps {
     type Err = ParseError;
 
     fn from_str(input: &str) -> Result<Self, ParseError> {
-        read_heaps(input.trim()).map_err(|cause| ParseError {
-            input: input.to_owned(),
-            expected: "a list of heaps",
-            cause,
-            example: "3+5+13, or 0 for no heaps",
+        read_heaps(input.trim()).map_err(|cause| {
+            ParseError::new(input, ["a list of heaps", "3+5+13, or 0 for no heaps"], cause)
         })
     }
 }

@@ -20,7 +20,7 @@ pub struct Ruleset {
     grundy_values: Vec<u32>,
     /// How many heaps at the start are Nim heaps. Those weigh nothing.
     pub nim_heaps: Heap,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
 impl Ruleset {
@@ -30,7 +30,7 @@ impl Ruleset {
             weights: vec![0],
             grundy_values: vec![0],
             nim_heaps: 0,
-            claim: budget.reserve(0)?,
+            reserved: budget.reserve(0)?,
         })
     }
 
@@ -81,7 +81,7 @@ impl Ruleset {
             options.map(|option| option.map(live)).map(|[a, b]| [a.max(b), a.min(b)]).collect();
         options.sort_unstable();
         options.dedup();
-        self.claim.resize(self.claim.bytes() + 4 * options.capacity() as u64)?;
+        self.reserved.add(4 * options.capacity())?;
         let mut is_reached = vec![false; options.len() + 1];
         for option in &options {
             if let Some(is_reached) = is_reached.get_mut(self.nim_sum(option) as usize) {

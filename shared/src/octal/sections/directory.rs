@@ -7,8 +7,8 @@
 use std::num::{NonZeroU32, Wrapping};
 
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::rules::Heap;
-use crate::octal::storage::Metered;
 
 /// It lies in the upper bits, so that it shares a word with a number.
 pub type Fingerprint = Wrapping<u128>;

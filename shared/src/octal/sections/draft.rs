@@ -11,7 +11,7 @@ use super::pieces::{PieceId, Pieces, Won};
 use super::strips::{Cells, Strip};
 use super::tails::NO_TAIL;
 use crate::octal::diagram::Halt;
-use crate::octal::storage::MIXER;
+use crate::octal::records::MIXER;
 
 /// So many tails are read together.
 const BATCH: usize = 64;

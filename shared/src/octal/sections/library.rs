@@ -8,9 +8,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use super::fill::{Fill, SLICES};
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::diagram::{Diagram, Halt, Node, NodeList, Shared, View, with_stack};
+use crate::octal::records::Records;
 use crate::octal::rules::Heap;
-use crate::octal::storage::{Metered, Table};
 use crate::octal::tuning::{DIAGRAM_SHARE, DIAGRAM_WORDS};
 
 /// Unlike a node, it outlasts a collection of garbage.
@@ -29,7 +30,7 @@ pub struct Library {
     pub diagram: Shared,
     /// By section, with room for more.
     sets: Metered<AtomicU32>,
-    numbers: Mutex<Table>,
+    numbers: Mutex<Records>,
     /// By section and then by shift: that piece's place in `slices`, above the 32 bits of its fill.
     pub pieces: Metered<AtomicU64>,
     /// The partial slices of pieces, with 0 for all others. The first is for those that have none.
@@ -39,7 +40,7 @@ pub struct Library {
 }
 
 impl Library {
-    fn numbers(&self) -> MutexGuard<'_, Table> {
+    fn numbers(&self) -> MutexGuard<'_, Records> {
         self.numbers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -116,8 +117,9 @@ impl Library {
             return Ok(false);
         }
         // Half a copy would be of no use, so it can neither be cancelled nor be refused memory.
-        let (_claim, unlimited) = (budget.reserve(8 * live.words() as u64)?, Budget::unlimited());
-        let mut numbers = Table::with_room(count, 2, budget)?;
+        let (_reserved, unlimited) =
+            (budget.reserve(8 * live.words() as u64)?, Budget::unlimited());
+        let mut numbers = Records::with_room(count, 2, budget)?;
         self.diagram.clear();
         self.forget_slices();
         let sets = live.enter(&mut View::new(&self.diagram, &unlimited)?, levels);
@@ -141,7 +143,7 @@ pub struct SharedLibrary {
 
 impl SharedLibrary {
     pub fn new(levels: Heap, shifts: usize, budget: &Budget) -> Result<Self, Stop> {
-        let mut numbers = Table::new(budget)?;
+        let mut numbers = Records::new(budget)?;
         numbers.set(&[Node::NOTHING.0], [SectionId::NOTHING.0])?;
         let mut library = Library {
             diagram: Shared::new(*DIAGRAM_WORDS.start(), budget)?,

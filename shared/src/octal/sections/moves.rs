@@ -48,7 +48,7 @@ pub struct Moves {
     by_heap: Vec<Vec<Move>>,
     /// A *shift* is the small parts of the moves in one group.
     pub shifts: Vec<Vec<[Heap; 2]>>,
-    _claim: Reservation,
+    _reserved: Reservation,
 }
 
 impl Moves {
@@ -67,7 +67,7 @@ impl Moves {
             fingerprints: (0..=rules.last()).map(in_head).collect(),
             by_heap: vec![Vec::new(); usize::from(rules.last()) + 1],
             shifts: Vec::new(),
-            _claim: budget.reserve((options * size_of::<Move>()) as u64)?,
+            _reserved: budget.reserve((options * size_of::<Move>()) as u64)?,
         };
         let large_part = |option: &[Heap; 2]| option.map(|heap| heap.max(levels));
         let small_part = |option: &[Heap; 2]| match *option {

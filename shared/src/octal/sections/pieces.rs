@@ -17,8 +17,8 @@ use super::Sections;
 use super::fill::{EVERY_SLICE, Fill, SLICES, slice_of};
 use super::library::{Library, SectionId};
 use crate::octal::diagram::{Dear, Diagram, Halt, Levels, Node, Operation, View, with_stack};
+use crate::octal::records::hash;
 use crate::octal::rules::Heap;
-use crate::octal::storage::hash;
 
 /// A section with a shift.
 #[derive(Clone, Copy)]

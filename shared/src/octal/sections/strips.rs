@@ -58,7 +58,7 @@ pub struct Strip {
     pub cells: Cells,
     pub has_unknown: bool,
     hash: u64,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
 impl Strip {
@@ -90,7 +90,7 @@ impl Strip {
         let bytes =
             2 * size_of::<Self>() + 2 * shifts + 5 * palette.len() + cells.width() * cells.len();
         Ok(Self {
-            claim: pieces.view.budget.reserve(bytes as u64)?,
+            reserved: pieces.view.budget.reserve(bytes as u64)?,
             fills: (0..shifts).map(|_| AtomicU16::new(0)).collect(),
             has_unknown: palette.iter().any(|&section| pieces.library.has_unknown(section)),
             palette: palette.into(),
@@ -212,7 +212,7 @@ impl StripTable {
 
     /// With its share of each strip that other tables hold too.
     pub fn bytes(&self) -> u64 {
-        let share = |strip: &Arc<Strip>| strip.claim.bytes() / Arc::strong_count(strip) as u64;
+        let share = |strip: &Arc<Strip>| strip.reserved.bytes() / Arc::strong_count(strip) as u64;
         Directory::bytes_for(self.directory.count() as u64)
             + self.strips.iter().map(share).sum::<u64>()
     }

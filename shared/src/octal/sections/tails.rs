@@ -7,8 +7,8 @@
 use super::domain::{Domain, Room};
 use super::fill::slice_of;
 use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 use crate::octal::rules::{Heap, Ruleset, Weight, multisets};
-use crate::octal::storage::Metered;
 use crate::octal::tuning::{MAX_TAILS, MIDDLE_HEAPS};
 
 /// How far the strips of a domain reach.
@@ -96,7 +96,7 @@ impl Tails {
         budget: &Budget,
     ) -> Result<Self, Stop> {
         let count = multisets::count(longest, middle.len() as Heap) as usize;
-        let _claim = budget.reserve(64 * count as u64)?;
+        let _reserved = budget.reserve(64 * count as u64)?;
         // Each with its count, weight and counters, which order it, and its nim-sum.
         let mut all: Vec<((usize, Weight, u32), Copies, u8)> = vec![Default::default()];
         for (place, &heap) in middle.iter().enumerate() {

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Cells, Frame, Solver};
+use super::Solver;
+use super::frame::{Cells, Frame};
 use crate::partizan::{Error, Side, Value};
 
 /// Two moves of one player that leave the opponent different numbers of replies.
@@ -27,6 +28,7 @@ impl Frame {
 
 impl Solver {
     /// Visits each such pair of moves from a position.
+    #[doc(hidden)]
     pub fn pairs(
         &mut self,
         frame: Frame,

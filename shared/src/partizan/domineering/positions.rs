@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
-use super::{Board, Cells, Frame};
+use super::Board;
+pub use super::frame::{Cells, Frame};
+pub use super::margins::Pair;
 use crate::partizan::Side;
 
 pub struct Positions {

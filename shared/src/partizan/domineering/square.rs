@@ -1,5 +1,6 @@
 //! Sets of cells that fit in 8 rows of 8, in one word. Row r is byte r.
 
+use crate::grid::transposed;
 use crate::partizan::Side;
 
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -45,21 +46,6 @@ pub fn regions(cells: u64) -> impl Iterator<Item = u64> {
             }
         }
     })
-}
-
-/// Exchanges the bits under `mask` with those `distance` higher.
-#[inline]
-fn exchange(cells: u64, mask: u64, distance: u32) -> u64 {
-    let differing = (cells ^ cells >> distance) & mask;
-    cells ^ differing ^ differing << distance
-}
-
-/// Exchanges the off-diagonal quarters of each block of 2, 4 and 8 rows.
-#[inline]
-fn transposed(cells: u64) -> u64 {
-    let cells = exchange(cells, 0x00aa_00aa_00aa_00aa, 7);
-    let cells = exchange(cells, 0x0000_cccc_0000_cccc, 14);
-    exchange(cells, 0x0000_0000_f0f0_f0f0, 28)
 }
 
 /// The least of a shape's four mirror images in the corner. `gap` counts the empty rows below.

@@ -2,10 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::Place;
+/// A value's number in a pool. The members come first, in order of simplicity; then the probes
+/// that are no members, in the same order.
+pub type Place = u16;
 
 /// The probes of the named pools fit in one word.
-pub type Mask = SmallVec<[u64; 2]>;
+pub type Bits = SmallVec<[u64; 2]>;
 
 #[inline]
 pub fn has(words: &[u64], bit: usize) -> bool {
@@ -70,8 +72,8 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn union(&self, rows: impl IntoIterator<Item = Place>) -> Mask {
-        let mut union = Mask::from_elem(0, self.stride);
+    pub fn union(&self, rows: impl IntoIterator<Item = Place>) -> Bits {
+        let mut union = Bits::from_elem(0, self.stride);
         for row in rows {
             union.iter_mut().zip(self.row(row.into())).for_each(|(word, more)| *word |= more);
         }

@@ -1,13 +1,13 @@
 //! Antichains of one side, sorted by what they add to a signature, and tallied under one.
 
-use super::bits::{self, Mask};
+use super::bits::{self, Bits};
 use super::reduce::Scratch;
 use super::sides::binomials;
-use super::{Place, Pool};
-use crate::budget::{Budget, Stop};
-use crate::claim::{Claim, Map};
-use crate::partizan::steps::pairs;
-use crate::partizan::{Side, Tally};
+use super::{Place, Pool, Tally};
+use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Map;
+use crate::partizan::Side;
+use crate::partizan::values::pairs;
 
 /// The sides within a bound that deleting turns into one antichain.
 #[derive(Clone, Copy, Default)]
@@ -54,9 +54,9 @@ struct Entry {
 /// The antichains that cover the same probes.
 #[derive(Default)]
 pub struct Class {
-    pub covered: Mask,
+    pub covered: Bits,
     /// The replies to any of them.
-    pub replies: Mask,
+    pub replies: Bits,
     entries: Vec<Entry>,
     places: Vec<Place>,
     /// The replies to each, end to end.
@@ -68,15 +68,15 @@ pub struct Class {
 pub struct Classes {
     /// In the order in which they were first met.
     pub list: Vec<Class>,
-    numbers: Map<Mask, usize>,
+    numbers: Map<Bits, usize>,
     pub antichains: usize,
-    claim: Claim,
+    reserved: Reservation,
 }
 
 impl Classes {
     pub fn new(budget: &Budget) -> Result<Self, Stop> {
-        let claim = Claim::new(budget)?;
-        Ok(Self { list: Vec::new(), numbers: Map::default(), antichains: 0, claim })
+        let reserved = budget.reserve(0)?;
+        Ok(Self { list: Vec::new(), numbers: Map::default(), antichains: 0, reserved })
     }
 
     pub fn insert(&mut self, pool: &Pool, half: &Half, antichain: &[Place]) -> Result<(), Stop> {
@@ -84,10 +84,10 @@ impl Classes {
             (pool.class(half.side, antichain), pool.replies(half.side, antichain));
         let number = self.numbers.get(&covered).copied().unwrap_or(self.list.len());
         if number == self.list.len() {
-            self.claim.add(24 * covered.len())?;
-            self.claim.insert(&mut self.numbers, covered.clone(), number)?;
+            self.reserved.add(24 * covered.len())?;
+            self.reserved.insert(&mut self.numbers, covered.clone(), number)?;
             let class = Class { covered, replies: replies.clone(), ..Class::default() };
-            self.claim.push(&mut self.list, class)?;
+            self.reserved.push(&mut self.list, class)?;
         }
         let class = &mut self.list[number];
         let has_room = antichain.len() < half.bound;
@@ -99,10 +99,10 @@ impl Classes {
             beneath: beneath as u16,
             replies: antichain.iter().map(|&it| lists[usize::from(it)].len() as u32).sum(),
         };
-        self.claim.push(&mut class.entries, entry)?;
-        self.claim.make_room(&mut class.places, antichain.len())?;
+        self.reserved.push(&mut class.entries, entry)?;
+        self.reserved.make_room(&mut class.places, antichain.len())?;
         class.places.extend(antichain.iter().copied());
-        self.claim.make_room(&mut class.reply_masks, replies.len())?;
+        self.reserved.make_room(&mut class.reply_masks, replies.len())?;
         class.reply_masks.extend(replies.iter().copied());
         class.replies.iter_mut().zip(replies).for_each(|(word, more)| *word |= more);
         let Weight { sides, options, pairs } = *entry.weight(half);

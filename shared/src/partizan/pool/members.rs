@@ -2,18 +2,20 @@
 
 use super::Place;
 use crate::budget::{Budget, Stop};
-use crate::partizan::{Error, Form, Notation, ParseError, Side, Value, Values};
+use crate::memory::Map;
+use crate::partizan::{Error, Form, Limit, Notation, ParseError, Side, Value, Values};
 
 /// Day 4 has more than 10^28 values.
 const LAST_DAY: u32 = 3;
 /// The name of a pool goes into the keys of stages.
 const MAX_NAME: usize = 1 << 19;
+const MAX_PLACES: usize = 4096;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MembersError {
     #[error("{0}, or one of day1, day2 and day3")]
     Unreadable(#[from] ParseError),
-    #[error("{0:?} is not a pool: the days are day1, day2 and day3. For example: --pool day2")]
+    #[error("{0:?} is not a pool: the days are day1, day2 and day3")]
     Day(String),
     #[error("the pool is too large: its values may take 512 KiB in braces. For example: 0,1,-1,*")]
     TooLong,
@@ -53,7 +55,7 @@ impl Members {
         let mut list = values.parse_list(text)?;
         values.sort(&mut list);
         list.dedup();
-        super::probes(&mut values, &list)?;
+        probes(&mut values, &list)?;
         let mut born = vec![Value::ZERO];
         for day in 1..=LAST_DAY {
             if !born.iter().all(|value| list.contains(value)) {
@@ -107,4 +109,23 @@ impl Values {
         self.sort(&mut born);
         Ok(born)
     }
+}
+
+/// The values that can be reached from the members by one or more moves, simplest first.
+pub(super) fn probes(values: &mut Values, members: &[Value]) -> Result<Vec<Value>, Error> {
+    let mut is_probe: Map<Value, bool> = members.iter().map(|&member| (member, false)).collect();
+    let mut unseen = members.to_vec();
+    while let Some(value) = unseen.pop() {
+        if is_probe.len() > MAX_PLACES {
+            return Err(Limit::Pool.into());
+        }
+        for option in values.sides(value)?.into_iter().flatten() {
+            if is_probe.insert(option, true).is_none() {
+                unseen.push(option);
+            }
+        }
+    }
+    let mut probes: Vec<Value> = is_probe.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+    values.sort(&mut probes);
+    Ok(probes)
 }

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::bits::{self, Mask};
+use super::bits::{self, Bits};
 use super::{Place, Pool};
 use crate::budget::{Budget, Stop};
 use crate::partizan::Side;
-use crate::partizan::steps::pairs;
+use crate::partizan::values::pairs;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Order {
@@ -30,8 +30,8 @@ fn triples(count: u64) -> u64 {
 impl Pool {
     /// The share of some members in each count.
     pub fn order(&self, members: Range<u64>, budget: &Budget) -> Result<Order, Stop> {
-        let _claim = budget.reserve((self.members * (self.members / 8 + 64)) as u64)?;
-        let below: Vec<Mask> =
+        let _reserved = budget.reserve((self.members * (self.members / 8 + 64)) as u64)?;
+        let below: Vec<Bits> =
             (0..self.members as Place).map(|member| self.beneath(Side::Left, &[member])).collect();
         let counts: Vec<u64> = below.iter().map(|set| bits::count(set.iter().copied())).collect();
         let count = |member: Place| counts[usize::from(member)];

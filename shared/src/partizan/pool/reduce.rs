@@ -1,8 +1,9 @@
 //! One side of a form, reduced by table. It takes the rounds of `Values::steps`, and counts alike.
 
-use super::{Place, Pool, Probe, bits};
-use crate::partizan::steps::pairs;
-use crate::partizan::{Fate, Side};
+use super::relations::Probe;
+use super::{Place, Pool, bits};
+use crate::partizan::Side;
+use crate::partizan::values::{Fate, pairs};
 
 /// Room to work in, so that no reduction allocates.
 #[derive(Default)]

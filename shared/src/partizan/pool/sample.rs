@@ -2,8 +2,8 @@
 
 use super::reduce::Scratch;
 use super::{Bounds, Place, Pool, bits};
-use crate::partizan::steps::pairs;
-use crate::partizan::{Fate, Side};
+use crate::partizan::Side;
+use crate::partizan::values::{Fate, pairs};
 
 /// SplitMix64 (Steele, Lea and Flood). It is written out because a seed must draw the same forms
 /// in every release, which no general-purpose crate promises for its ranges.

@@ -168,7 +168,7 @@ impl Pool {
     }
 
     /// The members that deleting would take from a side that holds this antichain.
-    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> bits::Mask {
+    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> bits::Bits {
         let mut beneath = self.worse[side].union(antichain.iter().copied());
         bits::truncate(&mut beneath, self.members);
         beneath

@@ -10,11 +10,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::classes::{Class, Classes, Half};
 use super::reduce::Scratch;
+use super::relations::Signature;
 use super::sides::{supersets, visited_side};
-use super::{Bounds, Place, Pool, Prefixes, Signature, bits};
-use crate::budget::{Budget, Stop};
-use crate::claim::{Claim, Map};
-use crate::partizan::{Distinct, Tally};
+use super::{Bounds, Distinct, Place, Pool, Prefixes, Tally, bits};
+use crate::budget::{Budget, Reservation, Stop};
+use crate::memory::Map;
 
 /// Antichains of the visited side that are sorted into classes together.
 const BATCH: usize = 1 << 17;
@@ -39,7 +39,7 @@ pub struct Whole {
     visited: Half,
     held: Half,
     held_classes: Classes,
-    summaries: Mutex<(Map<Signature, Summary>, Claim)>,
+    summaries: Mutex<(Map<Signature, Summary>, Reservation)>,
 }
 
 /// One shard's totals.
@@ -48,15 +48,15 @@ struct Counter<'a> {
     tally: Tally,
     values: Distinct,
     scratch: Scratch,
-    claim: Claim,
+    reserved: Reservation,
 }
 
 /// Reduced sides, each once.
-struct Seen(Map<smallvec::SmallVec<[Place; 8]>, ()>, Claim);
+struct Seen(Map<smallvec::SmallVec<[Place; 8]>, ()>, Reservation);
 
 impl Seen {
     fn new(budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self(Map::default(), Claim::new(budget)?))
+        Ok(Self(Map::default(), budget.reserve(0)?))
     }
 
     fn insert(&mut self, side: &[Place]) -> Result<(), Stop> {
@@ -79,7 +79,7 @@ impl Whole {
             }
             held_classes.insert(&pool, &held, antichain)
         })?;
-        let summaries = Mutex::new((Map::default(), Claim::new(budget)?));
+        let summaries = Mutex::new((Map::default(), budget.reserve(0)?));
         let prefixes = Prefixes::new(pool.members, bounds);
         Ok(Self { pool, prefixes, visited, held, held_classes, summaries })
     }
@@ -87,7 +87,7 @@ impl Whole {
     /// The totals over the forms whose visited side belongs to these units.
     pub fn count(&self, units: Range<u64>, budget: &Budget) -> Result<(Tally, Distinct), Stop> {
         let (tally, values, scratch) = Default::default();
-        let mut counter = Counter { budget, tally, values, scratch, claim: Claim::new(budget)? };
+        let mut counter = Counter { budget, tally, values, scratch, reserved: budget.reserve(0)? };
         let mut batch = Classes::new(budget)?;
         self.pool.antichains(self.prefixes, units, &mut |_, antichain| {
             if batch.antichains == BATCH {
@@ -106,7 +106,7 @@ impl Whole {
 
     fn count_class(&self, class: &Class, counter: &mut Counter) -> Result<(), Stop> {
         let (held, budget) = (&self.held_classes.list, counter.budget);
-        let _claim = budget.reserve((held.len() * (64 + 16 * class.covered.len())) as u64)?;
+        let _reserved = budget.reserve((held.len() * (64 + 16 * class.covered.len())) as u64)?;
         let mut partners: Vec<(Signature, usize)> = Vec::with_capacity(held.len());
         for (number, partner) in held.iter().enumerate() {
             if number.is_multiple_of(256) {
@@ -137,7 +137,7 @@ impl Whole {
                 counter.values.own += tally.already_canonical * u128::from(size);
                 for reduced in outside.0.keys() {
                     let name = [reduced, &[Place::MAX][..], &summary.example].concat();
-                    counter.claim.add(counter.values.insert(name, size))?;
+                    counter.reserved.add(counter.values.insert(name, size))?;
                 }
             }
         }
@@ -166,11 +166,11 @@ impl Whole {
         scratch.reduced.sort_unstable();
         summary.example = scratch.reduced[..].into();
         if is_worth_keeping
-            && let (summaries, claim) = &mut *kept()
+            && let (summaries, reserved) = &mut *kept()
             && summaries.len() < MAX_KEPT
         {
-            claim.add(16 * reversing.len())?;
-            claim.insert(summaries, signature.clone(), summary.clone())?;
+            reserved.add(16 * reversing.len())?;
+            reserved.insert(summaries, signature.clone(), summary.clone())?;
         }
         Ok(summary)
     }

@@ -1,9 +1,10 @@
 //! Values from options, sums and negatives.
 
 use super::compare::Reference;
+use super::form::Options;
 use super::number::Number;
-use super::values::{Options, deeper};
-use super::{Error, Form, Side, Value, Values};
+use super::store::deeper;
+use crate::partizan::{Error, Form, Side, Value, Values};
 
 impl Values {
     /// The value of a form.
@@ -12,7 +13,7 @@ impl Values {
     }
 
     /// The fast way to a canonical form. `steps.rs` has the way that can be watched and counted.
-    pub(super) fn reduce(&mut self, given: &[Options; 2]) -> Result<Value, Error> {
+    pub(crate) fn reduce(&mut self, given: &[Options; 2]) -> Result<Value, Error> {
         let [low, high] = self.best_stops(given);
         if low < high {
             return self.number(Number::simplest_between(low, high)?);
@@ -63,7 +64,7 @@ impl Values {
 
     /// The simplest reply to an option that leaves the mover no better off than before.
     #[inline]
-    pub(super) fn reversing_reply(
+    pub(crate) fn reversing_reply(
         &mut self,
         side: Side,
         option: Value,
@@ -97,7 +98,7 @@ impl Values {
             [Some(one), Some(other)] => self.number_up_star(one.plus(other)?)?,
             _ => deeper(|| self.sum_by_options(one, other))?,
         };
-        self.claim.insert(&mut self.sums, key, sum)?;
+        self.reserved.insert(&mut self.sums, key, sum)?;
         Ok(sum)
     }
 
@@ -135,7 +136,7 @@ impl Values {
                 self.intern([left, right])?
             }
         };
-        self.claim.insert(&mut self.negatives, value, negative)?;
+        self.reserved.insert(&mut self.negatives, value, negative)?;
         Ok(negative)
     }
 }

@@ -1,8 +1,8 @@
 //! Deleting and bypassing, one step at a time.
 
 use super::compare::Reference;
-use super::values::Options;
-use super::{Error, Form, Side, Value, Values};
+use super::form::Options;
+use crate::partizan::{Error, Form, Side, Value, Values};
 
 /// One reduction of a form G, as it reads for Left. For Right every inequality is reversed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ pub enum Step {
 
 /// What happened to a form, or to one side of it, on the way to its canonical form.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Fate {
     pub options: u32,
     pub after_deletion: u32,

@@ -1,8 +1,9 @@
 //! Values as text. [`Values::parse`] reads all of it back.
 
-use super::values::deeper;
-use super::{Error, Form, Limit, Side, Value, Values};
-use crate::claim::{Claim, Map};
+use crate::budget::Reservation;
+use crate::memory::Map;
+use crate::partizan::values::deeper;
+use crate::partizan::{Error, Form, Limit, Side, Value, Values};
 
 /// Forms share their options and text cannot, so text can be exponentially longer.
 const MAX_TEXT: usize = 16 << 20;
@@ -55,7 +56,7 @@ impl Values {
         &mut self,
         value: Value,
         known: &mut Map<Value, [u8; 16]>,
-        claim: &mut Claim,
+        reserved: &mut Reservation,
     ) -> Result<[u8; 16], Error> {
         if let Some(&digest) = known.get(&value) {
             return Ok(digest);
@@ -67,14 +68,14 @@ impl Values {
             for options in self.sides(value)? {
                 for option in options {
                     bytes.push(b',');
-                    bytes.extend(deeper(|| self.digest(option, known, claim))?);
+                    bytes.extend(deeper(|| self.digest(option, known, reserved))?);
                 }
                 bytes.push(b'|');
             }
         }
         let hash = blake3::hash(&bytes);
         let digest = std::array::from_fn(|index| hash.as_bytes()[index]);
-        claim.insert(known, value, digest)?;
+        reserved.insert(known, value, digest)?;
         Ok(digest)
     }
 }

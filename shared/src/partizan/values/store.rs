@@ -6,28 +6,11 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::number::{Number, NumberUpStar, Stop};
-use super::{Error, Form, Limit, Side};
-use crate::budget::Budget;
-use crate::claim::{Claim, Map, hash};
-
-/// A game value: the id of a canonical form in one [`Values`]. Equal games have equal ids.
-///
-/// An id means nothing to another store, whose methods may panic on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Value(pub(super) u32);
-
-impl Value {
-    /// The game with no options, in every store.
-    pub const ZERO: Self = Self(0);
-
-    pub(super) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// The options on one side of a form.
-pub type Options = SmallVec<[Value; 12]>;
+use super::form::Options;
+use super::number::{AdornedStop, Number, NumberUpStar};
+use crate::budget::{Budget, Reservation};
+use crate::memory::{Map, hash};
+use crate::partizan::{Error, Form, Limit, Side, Value};
 
 const MAX_DEPTH: u16 = 1000;
 /// The `start` of a [`NumberUpStar`] whose options nobody has asked for: 10^9 has too many below.
@@ -37,8 +20,8 @@ const BATCH: u64 = 4096;
 
 /// Half a cache line, which settles most comparisons.
 #[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub stops: [Stop; 2],
+pub(crate) struct Node {
+    pub stops: [AdornedStop; 2],
     /// Left's options and then Right's lie here in `Values::options`, each simplest first.
     start: u32,
     widths: [u16; 2],
@@ -77,22 +60,22 @@ impl Node {
 
 /// Canonical forms of short games, with every comparison and sum that was worked out.
 pub struct Values {
-    pub(super) nodes: Vec<Node>,
-    pub(super) options: Vec<Value>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) options: Vec<Value>,
     by_options: HashTable<Value>,
     by_formula: Map<NumberUpStar, Value>,
     /// Two ids and whether the first is at most the second, in one word.
-    pub(super) comparisons: HashTable<u64>,
-    pub(super) sums: Map<(Value, Value), Value>,
-    pub(super) negatives: Map<Value, Value>,
+    pub(crate) comparisons: HashTable<u64>,
+    pub(crate) sums: Map<(Value, Value), Value>,
+    pub(crate) negatives: Map<Value, Value>,
     /// For each value and side, how it compares with the form that is being reduced.
-    pub(super) marks: Vec<[u32; 2]>,
+    pub(crate) marks: Vec<[u32; 2]>,
     /// Marks are of the present form if they are this, or one more.
-    pub(super) stamp: u32,
-    pub(super) claim: Claim,
-    pub(super) budget: Budget,
-    pub(super) steps: u64,
-    pub(super) step_limit: u64,
+    pub(crate) stamp: u32,
+    pub(crate) reserved: Reservation,
+    pub(crate) budget: Budget,
+    pub(crate) steps: u64,
+    pub(crate) step_limit: u64,
 }
 
 impl Values {
@@ -108,7 +91,7 @@ impl Values {
             negatives: Map::default(),
             marks: Vec::new(),
             stamp: 0,
-            claim: Claim::new(budget)?,
+            reserved: budget.reserve(0)?,
             budget: budget.clone(),
             steps: 0,
             step_limit: u64::MAX,
@@ -130,7 +113,7 @@ impl Values {
     }
 
     #[inline]
-    pub(super) fn step(&mut self) -> Result<(), Error> {
+    pub(crate) fn step(&mut self) -> Result<(), Error> {
         self.steps += 1;
         if self.steps.is_multiple_of(BATCH) { self.report() } else { Ok(()) }
     }
@@ -142,13 +125,13 @@ impl Values {
     }
 
     #[inline]
-    pub(super) fn node(&self, value: Value) -> &Node {
+    pub(crate) fn node(&self, value: Value) -> &Node {
         &self.nodes[value.index()]
     }
 
     /// Where one side's options lie in `self.options`.
     #[inline]
-    pub(super) fn span(&mut self, value: Value, side: Side) -> Result<Range<usize>, Error> {
+    pub(crate) fn span(&mut self, value: Value, side: Side) -> Result<Range<usize>, Error> {
         if self.node(value).start == UNLISTED {
             self.list_options(value)?;
         }
@@ -156,12 +139,12 @@ impl Values {
     }
 
     #[inline]
-    pub(super) fn side(&mut self, value: Value, side: Side) -> Result<Options, Error> {
+    pub(crate) fn side(&mut self, value: Value, side: Side) -> Result<Options, Error> {
         let span = self.span(value, side)?;
         Ok(Options::from_slice(&self.options[span]))
     }
 
-    pub(super) fn sides(&mut self, value: Value) -> Result<[Options; 2], Error> {
+    pub(crate) fn sides(&mut self, value: Value) -> Result<[Options; 2], Error> {
         Ok([self.side(value, Side::Left)?, self.side(value, Side::Right)?])
     }
 
@@ -188,7 +171,7 @@ impl Values {
         if start + more >= UNLISTED as usize {
             return Err(Limit::Store.into());
         }
-        self.claim.make_room(&mut self.options, more)?;
+        self.reserved.make_room(&mut self.options, more)?;
         self.options.extend(left.iter().chain(right));
         Ok((start as u32, widths))
     }
@@ -197,39 +180,43 @@ impl Values {
         if self.nodes.len() >= 1 << 31 {
             return Err(Limit::Store.into());
         }
-        self.claim.make_room(&mut self.marks, 1)?;
-        self.claim.push(&mut self.nodes, node)?;
+        self.reserved.make_room(&mut self.marks, 1)?;
+        self.reserved.push(&mut self.nodes, node)?;
         self.marks.push([0; 2]);
         Ok(Value(self.nodes.len() as u32 - 1))
     }
 
-    pub(super) fn number(&mut self, number: Number) -> Result<Value, Error> {
+    pub(crate) fn number(&mut self, number: Number) -> Result<Value, Error> {
         self.number_up_star(number.into())
     }
 
-    pub(super) fn number_up_star(&mut self, formula: NumberUpStar) -> Result<Value, Error> {
+    pub(crate) fn number_up_star(&mut self, formula: NumberUpStar) -> Result<Value, Error> {
         if let Some(&value) = self.by_formula.get(&formula) {
             return Ok(value);
         }
         let (stops, NumberUpStar { ups, nimber, .. }) = (formula.stops(), formula);
         let value =
             self.push(Node { stops, start: UNLISTED, widths: [0; 2], depth: 0, ups, nimber })?;
-        self.claim.insert(&mut self.by_formula, formula, value)?;
+        self.reserved.insert(&mut self.by_formula, formula, value)?;
         Ok(value)
     }
 
     /// Left's and Right's best stops after a first move. They cross exactly if the form is a number.
     #[inline]
-    pub(super) fn best_stops(&self, [left, right]: &[Options; 2]) -> [Stop; 2] {
+    pub(crate) fn best_stops(&self, [left, right]: &[Options; 2]) -> [AdornedStop; 2] {
         let stop = |option: &Value, side: Side| self.node(*option).stops[side];
         [
-            left.iter().map(|option| stop(option, Side::Right)).max().unwrap_or(Stop::LEAST),
-            right.iter().map(|option| stop(option, Side::Left)).min().unwrap_or(Stop::GREATEST),
+            left.iter().map(|option| stop(option, Side::Right)).max().unwrap_or(AdornedStop::LEAST),
+            right
+                .iter()
+                .map(|option| stop(option, Side::Left))
+                .min()
+                .unwrap_or(AdornedStop::GREATEST),
         ]
     }
 
     /// The id of a form that is known to be canonical.
-    pub(super) fn intern(&mut self, mut sides: [Options; 2]) -> Result<Value, Error> {
+    pub(crate) fn intern(&mut self, mut sides: [Options; 2]) -> Result<Value, Error> {
         let stops = self.best_stops(&sides);
         if stops[0] < stops[1] {
             return self.number(Number::simplest_between(stops[0], stops[1])?);
@@ -256,13 +243,13 @@ impl Values {
         let (start, widths) = self.store_options(&sides)?;
         let value = self.push(Node { stops, start, widths, depth, ups: 0, nimber: 0 })?;
         let hasher = |value: &Value| hash(self.nodes[value.index()].sides(&self.options));
-        self.claim.insert_unique(&mut self.by_options, value, hasher)?;
+        self.reserved.insert_unique(&mut self.by_options, value, hasher)?;
         Ok(value)
     }
 
     /// Puts the simplest first.
     #[inline]
-    pub(super) fn sort(&self, values: &mut [Value]) {
+    pub(crate) fn sort(&self, values: &mut [Value]) {
         values.sort_unstable_by(|&one, &other| self.simplicity(one, other));
     }
 
@@ -274,7 +261,7 @@ impl Values {
     /// A total order that is the same in every store, and puts every option before its game.
     ///
     /// Pools are numbered and reductions are counted by it, so stored results depend on it.
-    pub(super) fn simplicity(&self, mut one: Value, mut other: Value) -> Ordering {
+    pub(crate) fn simplicity(&self, mut one: Value, mut other: Value) -> Ordering {
         while one != other {
             let nodes = [self.node(one), self.node(other)];
             if let [Some(one), Some(other)] = nodes.map(Node::number_up_star) {
@@ -295,6 +282,6 @@ impl Values {
 
 /// Runs one level of a recursion whose depth the input decides.
 #[inline]
-pub(super) fn deeper<T>(level: impl FnOnce() -> T) -> T {
+pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(64 << 10, 1 << 20, level)
 }

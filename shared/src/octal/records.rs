@@ -1,113 +1,7 @@
-//! Containers that claim their memory from a budget before they allocate it.
+//! A hash table for keys of any length.
 
-use std::ops::{Deref, DerefMut};
-
-use crate::budget::{Budget, Reservation, Stop};
-use crate::huge_pages::ask_for_huge_pages;
-
-/// A vector whose capacity is reserved.
-pub struct Metered<T> {
-    items: Vec<T>,
-    claim: Reservation,
-}
-
-impl<T> Metered<T> {
-    pub fn new(budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { items: Vec::new(), claim: budget.reserve(0)? })
-    }
-
-    pub fn filled(item: T, length: usize, budget: &Budget) -> Result<Self, Stop>
-    where
-        T: Copy,
-    {
-        let mut filled = Self::new(budget)?;
-        filled.make_room(length)?;
-        filled.items.resize(length, item);
-        Ok(filled)
-    }
-
-    pub fn of_defaults(length: usize, budget: &Budget) -> Result<Self, Stop>
-    where
-        T: Default,
-    {
-        let mut filled = Self::new(budget)?;
-        filled.lengthen(length)?;
-        Ok(filled)
-    }
-
-    /// Adds default items, until there are `length`.
-    pub fn lengthen(&mut self, length: usize) -> Result<(), Stop>
-    where
-        T: Default,
-    {
-        self.make_room(length.saturating_sub(self.items.len()))?;
-        self.items.resize_with(length.max(self.items.len()), T::default);
-        Ok(())
-    }
-
-    #[inline]
-    pub fn make_room(&mut self, more: usize) -> Result<(), Stop> {
-        if self.items.capacity() - self.items.len() < more { self.grow(more) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn grow(&mut self, more: usize) -> Result<(), Stop> {
-        let (old, length) = (self.claim.bytes(), self.items.len());
-        let capacity = (length + more).max(length + length / 2);
-        let new = (capacity as u64).saturating_mul(size_of::<T>() as u64);
-        // While the items move, both blocks exist.
-        self.claim.resize(old.saturating_add(new))?;
-        if self.items.try_reserve_exact(capacity - length).is_err() {
-            self.claim.resize(old)?;
-            return Err(Stop::OutOfMemory { needed: new, limit: old });
-        }
-        ask_for_huge_pages(self.items.spare_capacity_mut());
-        self.claim.resize(new)
-    }
-
-    #[inline]
-    pub fn push(&mut self, item: T) -> Result<(), Stop> {
-        self.make_room(1)?;
-        self.items.push(item);
-        Ok(())
-    }
-
-    #[inline]
-    pub fn extend(&mut self, items: &[T]) -> Result<(), Stop>
-    where
-        T: Copy,
-    {
-        self.make_room(items.len())?;
-        self.items.extend_from_slice(items);
-        Ok(())
-    }
-
-    #[inline]
-    pub fn truncate(&mut self, length: usize) {
-        self.items.truncate(length);
-    }
-
-    /// Gives the claim back, and the items to the caller.
-    pub fn into_vec(self) -> Vec<T> {
-        self.items
-    }
-}
-
-impl<T> Deref for Metered<T> {
-    type Target = [T];
-
-    #[inline]
-    fn deref(&self) -> &[T] {
-        &self.items
-    }
-}
-
-impl<T> DerefMut for Metered<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items
-    }
-}
+use crate::budget::{Budget, Stop};
+use crate::memory::Metered;
 
 /// Where a record starts among the words of its table. It is never 0, and is below 2^31.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,7 +19,7 @@ const MAX_WORDS: usize = 1 << 31;
 /// A hash table of records of any length, each a key and then a value, end to end in one array.
 ///
 /// No key may be the start of another: let its first word decide its length.
-pub struct Table {
+pub struct Records {
     /// The first two are zero, and belong to no record.
     words: Metered<u32>,
     slots: Metered<Slot>,
@@ -142,7 +36,7 @@ pub fn hash(key: &[u32]) -> u32 {
     (key.iter().fold(MIXER, mix) >> 32) as u32
 }
 
-impl Table {
+impl Records {
     pub fn new(budget: &Budget) -> Result<Self, Stop> {
         Self::with_room(0, 0, budget)
     }

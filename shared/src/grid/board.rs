@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::ParseError;
+use crate::ParseError;
 
 /// The most cells of a board, free or taken.
 pub const MAX_CELLS: usize = 128;
@@ -31,12 +31,8 @@ impl Board {
 
     /// One board, or all that a range such as `3x4..9` or `2..4x2..5` names, both ends included.
     pub fn range(text: &str) -> Result<Vec<Self>, ParseError> {
-        read(text).map_err(|cause| ParseError {
-            input: text.to_owned(),
-            expected: "a board",
-            cause,
-            example: "3x4 (rows by columns), or \"..#|...\" (. is free, # is taken)",
-        })
+        let example = "3x4 (rows by columns), or \"..#|...\" (. is free, # is taken)";
+        read(text).map_err(|cause| ParseError::new(text, ["a board", example], cause))
     }
 
     /// The same board with one more cell taken.
@@ -145,12 +141,10 @@ impl FromStr for Board {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         match Self::range(text)?[..] {
             [board] => Ok(board),
-            _ => Err(ParseError {
-                input: text.to_owned(),
-                expected: "a board",
-                cause: "it is a range, and one board is wanted here".into(),
-                example: "3x4",
-            }),
+            _ => {
+                let cause = "it is a range, and one board is wanted here".into();
+                Err(ParseError::new(text, ["a board", "3x4"], cause))
+            }
         }
     }
 }
@@ -205,12 +199,8 @@ impl FromStr for Sum {
         if !text.contains('+') {
             return text.parse::<Board>().map(Self::from);
         }
-        let error = |cause| ParseError {
-            input: text.to_owned(),
-            expected: "a sum of boards",
-            cause,
-            example: "3x4+3x5, or \"2x3+..#|...\"",
-        };
+        let wanted = ["a sum of boards", "3x4+3x5, or \"2x3+..#|...\""];
+        let error = |cause| ParseError::new(text, wanted, cause);
         let count = text.split('+').count();
         if count > MAX_COMPONENTS {
             return Err(error(format!("it has {count} boards, and the limit is {MAX_COMPONENTS}")));

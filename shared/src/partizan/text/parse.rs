@@ -9,9 +9,8 @@
 //!
 //! The parts of a term are added, and a sign belongs to the first: `-1^` is -1 + ^.
 
-use super::number::{Number, NumberUpStar};
-use super::values::deeper;
-use super::{Error, Form, Limit, ParseError, Value, Values};
+use crate::partizan::values::{Number, NumberUpStar, deeper};
+use crate::partizan::{Error, Form, Limit, ParseError, Value, Values};
 
 /// As deep as values go, and one more for the braces of a form around them.
 const MAX_NESTING: usize = 1001;
@@ -91,7 +90,7 @@ impl Values {
     fn read<T>(
         &mut self,
         input: &str,
-        [expected, example]: [&'static str; 2],
+        wanted: [&'static str; 2],
         whole: impl FnOnce(&mut Parser) -> Result<T, Fault>,
     ) -> Result<T, ParseError> {
         // A short sum can have an enormous canonical form.
@@ -117,7 +116,9 @@ impl Values {
                     (format!("a limit is passed: {limit}"), None)
                 }
             };
-            ParseError { input: input.to_owned(), expected, example, place, cause, stop }
+            let mut error = ParseError::new(input, wanted, cause);
+            (error.place, error.stop) = (Some(place), stop);
+            error
         })
     }
 }

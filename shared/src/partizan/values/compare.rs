@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::number::{Number, Stop};
-use super::values::{Options, deeper};
-use super::{Error, Side, Value, Values};
-use crate::claim::hash;
+use super::form::Options;
+use super::number::{AdornedStop, Number};
+use super::store::deeper;
+use crate::memory::hash;
+use crate::partizan::{Error, Side, Value, Values};
 
 /// A comparison of fewer steps is quicker made again than found in a table too large for the cache.
 const WORTH_KEEPING: u64 = 12;
@@ -32,7 +33,7 @@ impl fmt::Display for Outcome {
 
 /// Whether G ≤ H, if the stops tell. They always do when either game is a number.
 #[inline]
-fn by_stops(low: [Stop; 2], high: [Stop; 2]) -> Option<bool> {
+fn by_stops(low: [AdornedStop; 2], high: [AdornedStop; 2]) -> Option<bool> {
     if (low[0] > high[0]) | (low[1] > high[1]) {
         Some(false)
     } else {
@@ -41,9 +42,9 @@ fn by_stops(low: [Stop; 2], high: [Stop; 2]) -> Option<bool> {
 }
 
 /// A form with no id, with which values are being compared. A store has one at a time.
-pub(super) struct Reference {
+pub(crate) struct Reference {
     sides: [Options; 2],
-    stops: [Stop; 2],
+    stops: [AdornedStop; 2],
 }
 
 impl Values {
@@ -70,7 +71,7 @@ impl Values {
 
     /// Whether `one` is no better than `other` for this side.
     #[inline]
-    pub(super) fn is_no_better(
+    pub(crate) fn is_no_better(
         &mut self,
         side: Side,
         one: Value,
@@ -81,7 +82,7 @@ impl Values {
     }
 
     #[inline]
-    pub(super) fn is_at_most(&mut self, low: Value, high: Value) -> Result<bool, Error> {
+    pub(crate) fn is_at_most(&mut self, low: Value, high: Value) -> Result<bool, Error> {
         self.step()?;
         match by_stops(self.node(low).stops, self.node(high).stops) {
             Some(holds) => Ok(holds),
@@ -103,7 +104,7 @@ impl Values {
         let holds = deeper(|| self.search(low, high))?;
         if self.steps - start > WORTH_KEEPING {
             let entry = key << 1 | u64::from(holds);
-            self.claim.insert_unique(&mut self.comparisons, entry, |entry| hash(entry >> 1))?;
+            self.reserved.insert_unique(&mut self.comparisons, entry, |entry| hash(entry >> 1))?;
         }
         Ok(holds)
     }
@@ -123,7 +124,7 @@ impl Values {
     }
 
     /// Forgets the last reference. Reducing keeps a form's value, so one serves for all steps.
-    pub(super) fn reference(&mut self, sides: &[Options; 2]) -> Result<Reference, Error> {
+    pub(crate) fn reference(&mut self, sides: &[Options; 2]) -> Result<Reference, Error> {
         if self.stamp >= u32::MAX - 3 {
             self.marks.fill([0; 2]);
             self.stamp = 0;
@@ -138,7 +139,7 @@ impl Values {
 
     /// Whether `value` is no better than the form for this side.
     #[inline]
-    pub(super) fn is_no_better_than(
+    pub(crate) fn is_no_better_than(
         &mut self,
         side: Side,
         value: Value,

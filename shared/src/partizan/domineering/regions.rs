@@ -18,20 +18,20 @@ struct Slot {
 const VACANT: Slot = Slot { name: 0, values: [Value::ZERO; 2] };
 
 /// Open addressing with linear probing.
-pub struct Table {
+pub struct RegionValues {
     slots: Vec<Slot>,
     filled: usize,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
-impl Table {
+impl RegionValues {
     pub fn new(budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { slots: vec![VACANT; 64], filled: 0, claim: budget.reserve(0)? })
+        Ok(Self { slots: vec![VACANT; 64], filled: 0, reserved: budget.reserve(0)? })
     }
 
     #[inline]
     fn home(&self, name: u64) -> usize {
-        ((u128::from(crate::claim::hash(name)) * self.slots.len() as u128) >> 64) as usize
+        ((u128::from(crate::memory::hash(name)) * self.slots.len() as u128) >> 64) as usize
     }
 
     /// The slot that holds a name, or the vacant one where it belongs.
@@ -70,13 +70,13 @@ impl Table {
     #[cold]
     fn double(&mut self) -> Result<(), Stop> {
         let (length, bytes) = (self.slots.len(), size_of_val(&self.slots[..]) as u64);
-        self.claim.resize(3 * bytes)?;
+        self.reserved.resize(3 * bytes)?;
         for slot in std::mem::replace(&mut self.slots, vec![VACANT; 2 * length]) {
             if slot.name != 0 {
                 let index = self.find(slot.name);
                 self.slots[index] = slot;
             }
         }
-        self.claim.resize(2 * bytes)
+        self.reserved.resize(2 * bytes)
     }
 }

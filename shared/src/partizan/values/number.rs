@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Limit, Side};
+use crate::partizan::{Limit, Side};
 
 /// A dyadic rational in units of 2^-32. Denominators stop at 2^30, so the last two bits are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,14 +50,15 @@ impl Number {
     }
 
     /// The left and the right stop of a number lie just below and just above it.
-    pub fn stops(self) -> [Stop; 2] {
-        [Stop(self.0 - 1), Stop(self.0 + 1)]
+    pub fn stops(self) -> [AdornedStop; 2] {
+        [AdornedStop(self.0 - 1), AdornedStop(self.0 + 1)]
     }
 
     /// The simplest number between two cuts, of which `low` is the lower.
-    pub fn simplest_between(low: Stop, high: Stop) -> Result<Self, Limit> {
+    pub fn simplest_between(low: AdornedStop, high: AdornedStop) -> Result<Self, Limit> {
         if high.0 < 0 {
-            return Self::simplest_between(Stop(-high.0), Stop(-low.0)).map(Self::negative);
+            return Self::simplest_between(AdornedStop(-high.0), AdornedStop(-low.0))
+                .map(Self::negative);
         }
         if low.0 < 0 {
             return Ok(Self::ZERO);
@@ -82,9 +83,9 @@ impl fmt::Display for Number {
 ///
 /// G ≤ x exactly if G's left stop is below x, and G ≥ x exactly if its right stop is above x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stop(i64);
+pub struct AdornedStop(i64);
 
-impl Stop {
+impl AdornedStop {
     pub const LEAST: Self = Self(-i64::MAX);
     pub const GREATEST: Self = Self(i64::MAX);
 
@@ -143,7 +144,7 @@ impl NumberUpStar {
         }
     }
 
-    pub fn stops(self) -> [Stop; 2] {
+    pub fn stops(self) -> [AdornedStop; 2] {
         let [below, above] = self.number.stops();
         let number = Self::from(self.number);
         [

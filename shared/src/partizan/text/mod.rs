@@ -1,0 +1,6 @@
+//! Values as people write them.
+
+mod parse;
+mod print;
+
+pub use print::Notation;

@@ -1,0 +1,15 @@
+//! Canonical forms: their store, their order, their sums, and the steps that lead to them.
+
+mod arithmetic;
+mod compare;
+mod form;
+mod number;
+mod steps;
+mod store;
+
+pub use compare::Outcome;
+pub use form::{Form, Options, Value};
+pub use number::{Number, NumberUpStar};
+pub use steps::{Fate, Step, pairs};
+pub use store::Values;
+pub(crate) use store::deeper;
