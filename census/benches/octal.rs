@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use gamesweep_census::{bare::Bare, catalog};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::misere::{Fixed, Search, Solver};
+use gamesweep_shared::octal::misere::{Fixed, Scope, Search, Solver};
 use gamesweep_shared::octal::{self, Game};
 use serde_json::json;
 
@@ -68,7 +68,8 @@ fn run(words: &[&str], budget: &Budget) -> Result<String, Box<dyn Error>> {
         ("layers", &[heaps, ref choices @ ..]) => {
             let (levels, cap) = (choices.first().copied(), choices.get(1).map(|&cap| cap.into()));
             let (to, fixed) = (size.parse()?, Fixed { levels, cap, ..Fixed::default() });
-            let mut solver = Solver::new(&game, heaps.into(), to, fixed, budget)?;
+            let scope = Scope { game: game.clone(), count: heaps.into(), largest: to };
+            let mut solver = Solver::new(&scope, fixed, budget)?;
             for heap in 1..=to {
                 digest.update(&solver.layer(heap, budget)?);
             }

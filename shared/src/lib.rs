@@ -2,11 +2,14 @@
 //!
 //! Long computations take a [`budget::Budget`], which bounds their memory and can stop them.
 
+mod bits;
 pub mod budget;
+mod cpu;
 pub mod cram;
 mod error;
 pub mod grid;
 mod huge_pages;
+mod mask;
 #[doc(hidden)]
 pub mod memory;
 pub mod octal;
@@ -16,5 +19,7 @@ pub mod rest;
 pub mod semigroup;
 pub mod sums;
 pub mod sylver;
+#[cfg(test)]
+mod testing;
 
 pub use error::{Error, ParseError};

@@ -10,7 +10,8 @@ use super::{require, sharing};
 use crate::{
     Claim, Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind, encode,
 };
-use gamesweep_shared::cram::{Fact, Lessons, Play, Position, Sum};
+use gamesweep_shared::cram::solver::{Fact, Facts, Position};
+use gamesweep_shared::cram::{Play, Sum};
 
 pub fn play(misere: bool) -> Play {
     if misere { Play::Misere } else { Play::Normal }
@@ -24,7 +25,7 @@ fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
 /// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
 fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
     let Fact { position, value, holds, work } =
-        Lessons(hint.into()).draw(play(misere), sharing::INTERVAL, seed)?;
+        Facts(hint.into()).draw(play(misere), sharing::INTERVAL, seed)?;
     let question = Question::new(&position, value, play(misere));
     read_position(&question.position, misere).ok()?;
     Some(Claim { stage: question.stage(), output: encode(&holds), microseconds: work })
@@ -133,18 +134,18 @@ impl Folded for HasValue {
 fn the_claims_in_hints_hold_until_their_values_are_altered() {
     use crate::{Caches, Kind, NoHints};
     use gamesweep_shared::budget::Budget;
-    use gamesweep_shared::cram::{Journal, Solver};
+    use gamesweep_shared::cram::solver::{Monitor, Solver};
 
     let (budget, kind, caches) =
         (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
     let context = Context { budget, caches, hints: &NoHints, advice: "", inputs: &[] };
     for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
         let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
-        let mut listener = |lessons: &mut Lessons, _| {
+        let mut listener = |lessons: &mut Facts, _| {
             hint.extend(&lessons.0);
             Ok(4)
         };
-        let mut journal = Journal::new(budget, Some(&mut listener));
+        let mut journal = Monitor::new(budget, Some(&mut listener));
         Solver::new(play(misere), budget).unwrap().value(&position, &mut journal).unwrap();
         let key = Question::new(&position, 0, play(misere)).stage().key;
         let holds = |hint: &[u8], seed| {
@@ -152,7 +153,7 @@ fn the_claims_in_hints_hold_until_their_values_are_altered() {
             Some(kind.compute(&claim.stage.key, 0..1, &context).unwrap() == claim.output)
         };
         (0..200).for_each(|seed| assert_eq!(holds(&hint, seed), Some(true), "{board} {seed}"));
-        let altered = Lessons(hint).with_wrong_values().0;
+        let altered = Facts(hint).with_wrong_values().0;
         assert!((0..100).any(|seed| holds(&altered, seed) == Some(false)), "{board}");
     }
 }

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Context, HINT_LIMIT, ShardError};
 use gamesweep_shared::budget::Stop;
-use gamesweep_shared::cram::{Journal, Lessons, Play, Solver};
+use gamesweep_shared::cram::Play;
+use gamesweep_shared::cram::solver::{Facts, Monitor, Solver};
 
 /// The visits of each thread between two exchanges: about a fifth of a second.
 pub const INTERVAL: u64 = 1 << 17;
@@ -33,7 +34,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Outbox {
-    lessons: Lessons,
+    lessons: Facts,
     /// Until the next exchange. The first is at once.
     visits_left: u64,
     bytes_taken: u64,
@@ -50,14 +51,14 @@ struct Inbox {
 pub fn with_solver<T>(
     play: Play,
     context: &Context,
-    task: impl FnOnce(&Solver, &mut Journal) -> Result<T, ShardError>,
+    task: impl FnOnce(&Solver, &mut Monitor) -> Result<T, ShardError>,
 ) -> Result<T, ShardError> {
     let shared = context.caches.share(topic(play), "", context.budget, || {
         let solver = Solver::new(play, context.budget)?;
         Ok(Shared { solver, outbox: Mutex::default(), inbox: Mutex::default() })
     })?;
-    let mut listener = |lessons: &mut Lessons, visits| shared.listen(lessons, visits, context);
-    task(&shared.solver, &mut Journal::new(context.budget, Some(&mut listener)))
+    let mut listener = |lessons: &mut Facts, visits| shared.listen(lessons, visits, context);
+    task(&shared.solver, &mut Monitor::new(context.budget, Some(&mut listener)))
 }
 
 impl Shared {
@@ -67,7 +68,7 @@ impl Shared {
 
     fn listen(
         self: &Arc<Self>,
-        lessons: &mut Lessons,
+        lessons: &mut Facts,
         visits: u64,
         context: &Context,
     ) -> Result<u64, Stop> {
@@ -105,8 +106,7 @@ impl Shared {
             let is_own = outbox.given.remove(&digest);
             drop(outbox);
             // A hint for which there is no room is merely lost.
-            if !is_own && self.solver.learn(&Lessons(hint), context.budget) == Err(Stop::Cancelled)
-            {
+            if !is_own && self.solver.learn(&Facts(hint), context.budget) == Err(Stop::Cancelled) {
                 return Err(Stop::Cancelled);
             }
             context.budget.advance(1)?;

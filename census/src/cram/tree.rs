@@ -9,7 +9,8 @@ use foldhash::HashMap;
 
 use super::questions::{HasValue, Question};
 use crate::{Outputs, ReadError, Stage};
-use gamesweep_shared::cram::{Play, Position};
+use gamesweep_shared::cram::Play;
+use gamesweep_shared::cram::solver::Position;
 
 /// A question that is less likely to be needed is not offered yet. That keeps planning cheap.
 const LEAST_CHANCE: f64 = 0.1;

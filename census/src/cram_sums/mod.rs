@@ -18,8 +18,9 @@ use super::cram::{Valuation, bad, read_list, texts};
 use super::{
     BadParameters, Census, Kind, Outputs, Plan, ReadError, RowSink, Sweep, Table, read_parameters,
 };
-use gamesweep_shared::cram::survey::{self, Survey};
-use gamesweep_shared::cram::{Board, Play, Sum, shape_list};
+use gamesweep_shared::cram::survey::shape_list;
+use gamesweep_shared::cram::survey::{self, SurveyedBoard};
+use gamesweep_shared::cram::{Board, Play, Sum};
 use gamesweep_shared::grid::MAX_COMPONENTS;
 
 /// The most different boards in a sweep. Each has stages of its own.
@@ -103,7 +104,7 @@ impl Census for CramSums {
             let count = boards.len();
             return Err(bad(format!("there are {count} boards, and the limit is {MAX_BOARDS}")));
         }
-        let surveys = boards.iter().map(|&board| Survey::of(board).map_err(bad));
+        let surveys = boards.iter().map(|&board| SurveyedBoard::of(board).map_err(bad));
         let surveys = Vec::from_iter(surveys.collect::<Result<BTreeSet<_>, _>>()?);
         let valuation = Valuation::new(&boards, Play::Normal).map_err(bad)?;
         Ok(Box::new(Sums { boards, choice, surveys, valuation }))
@@ -141,7 +142,7 @@ struct Sums {
     boards: Vec<Board>,
     choice: Choice,
     /// The boards up to symmetry, in order.
-    surveys: Vec<Survey>,
+    surveys: Vec<SurveyedBoard>,
     valuation: Valuation,
 }
 

@@ -12,8 +12,8 @@ use super::surveys::{self, Catalogue};
 use crate::cram::{require, texts};
 use crate::{Context, Folded, Malformed, ShardError, Stage, StageKey, StageKind, decode};
 use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::cram::shape_list;
-use gamesweep_shared::cram::survey::{Sides, Survey};
+use gamesweep_shared::cram::survey::shape_list;
+use gamesweep_shared::cram::survey::{Sides, SurveyedBoard};
 
 pub struct Overlaps;
 
@@ -23,7 +23,7 @@ pub struct Compared {
 }
 
 impl Compared {
-    pub fn new(surveys: &[Survey]) -> Self {
+    pub fn new(surveys: &[SurveyedBoard]) -> Self {
         Self { boards: texts(surveys) }
     }
 }
@@ -39,12 +39,12 @@ pub struct Counts {
     pub regions: BTreeMap<Owners, u64>,
 }
 
-fn boxes(surveys: &[Survey]) -> BTreeSet<Sides> {
+fn boxes(surveys: &[SurveyedBoard]) -> BTreeSet<Sides> {
     surveys.iter().flat_map(|survey| survey.boxes()).collect()
 }
 
 /// `inputs` are the shapes and the regions of each board in turn.
-pub fn stage(surveys: &[Survey], inputs: Vec<StageKey>) -> Stage {
+pub fn stage(surveys: &[SurveyedBoard], inputs: Vec<StageKey>) -> Stage {
     let (title, units) = (format!("overlaps of {} boards", surveys.len()), boxes(surveys).len());
     let stage = Stage::new::<Overlaps>(&Compared::new(surveys), title, units as u64);
     Stage { grain: 16, inputs, ..stage }

@@ -8,20 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::cram::require;
 use crate::{Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind};
-use gamesweep_shared::cram::shape_list;
-use gamesweep_shared::cram::survey::{self, Part, Sides, Survey};
+use gamesweep_shared::cram::survey::shape_list;
+use gamesweep_shared::cram::survey::{self, Part, Sides, SurveyedBoard};
 
 #[derive(Serialize, Deserialize)]
 pub struct Surveyed {
     board: String,
 }
 
-pub fn read(board: &str) -> Result<Survey, Malformed> {
+pub fn read(board: &str) -> Result<SurveyedBoard, Malformed> {
     let board = board.parse().map_err(|error| Malformed(format!("{error}")))?;
-    Survey::of(board).map_err(|error| Malformed(error.to_string()))
+    SurveyedBoard::of(board).map_err(|error| Malformed(error.to_string()))
 }
 
-pub fn stages(survey: Survey) -> [Stage; 2] {
+pub fn stages(survey: SurveyedBoard) -> [Stage; 2] {
     let (surveyed, units) = (Surveyed { board: survey.to_string() }, survey.part_count());
     let shapes = Stage::new::<Shapes>(&surveyed, format!("shapes of {survey}"), units);
     let regions = Stage::new::<Regions>(&surveyed, format!("regions of {survey}"), units);
@@ -29,7 +29,7 @@ pub fn stages(survey: Survey) -> [Stage; 2] {
     [Stage { grain: 32, ..shapes }, Stage { grain: 64, inputs, ..regions }]
 }
 
-fn parts(survey: Survey, units: &Range<u64>) -> impl Iterator<Item = Part> + use<> {
+fn parts(survey: SurveyedBoard, units: &Range<u64>) -> impl Iterator<Item = Part> + use<> {
     survey.parts().take(units.end as usize).skip(units.start as usize)
 }
 

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::overlaps::{Compared, Overlaps};
 use super::{Choice, Sums};
 use crate::{Cell, Outputs, ReadError, RowSink, Table};
-use gamesweep_shared::cram::survey::Survey;
+use gamesweep_shared::cram::survey::SurveyedBoard;
 
 pub const TABLES: &[Table] = &[
     Table {
@@ -57,7 +57,7 @@ impl Terms {
         let (Some(counts), Some(nimbers)) = (counts, nimbers) else { return Ok(None) };
         let classes = [&counts.shapes, &counts.regions];
         let term = |(&board, nimber)| {
-            let index = sweep.surveys.binary_search(&Survey::of(board).ok()?).ok()?;
+            let index = sweep.surveys.binary_search(&SurveyedBoard::of(board).ok()?).ok()?;
             let &(occupancies, sizes) = counts.boards.get(index)?;
             let classes = classes.map(|classes| {
                 let mut bits = vec![0; classes.len().div_ceil(64)];

@@ -11,10 +11,7 @@ use super::{
 };
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::semigroup::MAX_GENUS;
-use gamesweep_shared::semigroup::count::count_family;
-use gamesweep_shared::semigroup::counts::{Counts, parts};
-use gamesweep_shared::semigroup::cpu::with_best_cpu;
-use gamesweep_shared::semigroup::draft::{Family, Prefix};
+use gamesweep_shared::semigroup::families::{Counts, Family, parts};
 
 const TABLES: &[Table] = &[
     Table { name: "counts", columns: &["genus", "count"], on_request: false },
@@ -46,16 +43,13 @@ impl Census for Semigroups {
 
     fn self_test(&self) -> Result<(), String> {
         let budget = Budget::unlimited();
-        let counts = with_best_cpu!(cpu => Counts::of_parts(cpu, 22, 0..parts(22), &budget));
+        let counts = Counts::of_parts(22, 0..parts(22), &budget);
         let mut found = vec![counts.map_err(|stop| stop.to_string())?.by_genus()[22]];
         // One family for each wider mask. The values are those of a plain walk of the tree.
         for (multiplicity, frobenius, genus) in
             [(9, 65, 36), (6, 125, 68), (5, 131, 80), (5, 151, 90)]
         {
-            let (family, mut whole) =
-                (Family { multiplicity, frobenius }, [Prefix::NONE].into_iter());
-            let counts =
-                with_best_cpu!(cpu => count_family(cpu, family, &mut whole, genus, &budget));
+            let counts = Family { multiplicity, frobenius }.count(genus, &budget);
             found.push(counts.map_err(|stop| stop.to_string())?[genus as usize]);
         }
         let expected = [103_246, 1317, 864, 165, 200];
@@ -153,7 +147,7 @@ impl Folded for CountTo {
 
     fn compute(count: &Self, units: Range<u64>, context: &Context) -> Result<Counts, ShardError> {
         count.check(&units)?;
-        Ok(with_best_cpu!(cpu => Counts::of_parts(cpu, count.genus, units, context.budget))?)
+        Ok(Counts::of_parts(count.genus, units, context.budget)?)
     }
 
     fn validate(count: &Self, units: Range<u64>, counts: &Counts) -> Result<(), Malformed> {

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 use super::surveys::Survey;
 use super::{Method, Steps, rows};
 use crate::{Forecast, Foresight, Outputs, ReadError};
-use gamesweep_shared::octal::closure::{Shape, layer_length};
+use gamesweep_shared::octal::closure::{Bounds, layer_length};
 use gamesweep_shared::octal::misere::{BlockId, Blocks, Scope};
 use gamesweep_shared::octal::rules::{Heap, multisets};
 
@@ -48,12 +48,12 @@ pub fn patience(scope: &Scope, survey: Survey) -> u64 {
 }
 
 /// Of reading a layer from its sections.
-pub fn of_layer(shape: Shape) -> f64 {
+pub fn of_layer(shape: Bounds) -> f64 {
     STAGE + 0.3 * layer_length(shape.heaps(), shape.heap) as f64
 }
 
 /// Of a layer by plain search.
-pub fn of_search(shape: Shape) -> f64 {
+pub fn of_search(shape: Bounds) -> f64 {
     let positions = layer_length(shape.heaps(), shape.heap) as f64;
     STAGE + positions * 1.5f64.powi(shape.heap.min(100).into()) / 10.0
 }

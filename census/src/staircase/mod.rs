@@ -26,8 +26,8 @@ use super::{
     ShardError, Sweep, Table, read_parameters,
 };
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::closure::Shape;
-use gamesweep_shared::octal::misere::{self, Fixed, Search, Solver};
+use gamesweep_shared::octal::closure::Bounds;
+use gamesweep_shared::octal::misere::{self, Fixed, Scope, Search, Solver};
 use gamesweep_shared::octal::rules::Heap;
 use gamesweep_shared::octal::{self, Game};
 
@@ -63,7 +63,7 @@ impl Census for Staircase {
         let Parameters { game, to, positions, tests, method } = read_parameters(parameters)?;
         let game = game.parse::<Game>().map_err(|error| BadParameters(error.to_string()))?;
         let positions = positions.unwrap_or(CUT_CLOSURE.0 as u64);
-        let shape = Shape::new(to, positions, tests.unwrap_or(CUT_CLOSURE.1 as u64));
+        let shape = Bounds::new(to, positions, tests.unwrap_or(CUT_CLOSURE.1 as u64));
         let shape = shape.map_err(|error| {
             BadParameters(format!("{error}. For example: --to 40 --positions 3 --tests 2"))
         })?;
@@ -90,10 +90,12 @@ impl Census for Staircase {
 
     fn self_test(&self) -> Result<(), String> {
         let check = || -> Result<bool, Box<dyn std::error::Error>> {
-            let (game, budget) = ("0.137".parse()?, Budget::unlimited());
+            let (game, budget) = ("0.137".parse::<Game>()?, Budget::unlimited());
             let fixed = Fixed { levels: Some(5), middle_heaps: Some(2), ..Fixed::default() };
-            let (mut solver, mut search) =
-                (Solver::new(&game, 3, 9, fixed, &budget)?, Search::new(&game, &budget)?);
+            let (mut solver, mut search) = (
+                Solver::new(&Scope { game: game.clone(), count: 3, largest: 9 }, fixed, &budget)?,
+                Search::new(&game, &budget)?,
+            );
             let mut agree = true;
             for heap in 1..=9 {
                 agree &= solver.layer(heap, &budget)? == search.layer(3, heap, &budget)?;
@@ -115,7 +117,7 @@ impl Census for Staircase {
 struct Steps {
     game: Game,
     /// The closure at the last heap.
-    shape: Shape,
+    shape: Bounds,
     method: Method,
     tiers: Vec<PlannedTier>,
 }
@@ -131,8 +133,8 @@ pub struct Step {
 }
 
 impl Step {
-    fn shape(&self) -> Result<Shape, Malformed> {
-        Shape::new(self.heap, self.positions, self.tests).map_err(malformed)
+    fn shape(&self) -> Result<Bounds, Malformed> {
+        Bounds::new(self.heap, self.positions, self.tests).map_err(malformed)
     }
 }
 
@@ -177,7 +179,7 @@ impl Sweep for Steps {
     }
 
     fn arguments(&self) -> Vec<String> {
-        let Shape { heap, positions, tests } = self.shape;
+        let Bounds { heap, positions, tests } = self.shape;
         let mut words = format!("staircase {} --to {heap}", self.game);
         if (positions, tests) != CUT_CLOSURE {
             words += &format!(" --positions {positions} --tests {tests}");

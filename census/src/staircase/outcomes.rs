@@ -12,8 +12,8 @@ use super::surveys::TierKey;
 use super::{Method, Step, malformed, require, sections};
 use crate::{Concatenated, Context, Malformed, ShardError, Stage, StageKey, StageKind};
 use gamesweep_shared::budget::Stop;
-use gamesweep_shared::octal::closure::{OutcomeTable, Shape, layer_length};
-use gamesweep_shared::octal::misere::{Bits, Fixed, Search, Solver, tiers};
+use gamesweep_shared::octal::closure::{Bounds, OutcomeTable, layer_length};
+use gamesweep_shared::octal::misere::{Bits, Fixed, Scope, Search, Solver, tiers};
 use gamesweep_shared::octal::rules::{Heap, MAX_HEAP};
 
 pub struct Outcomes;
@@ -27,8 +27,8 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn shape(&self) -> Result<Shape, Malformed> {
-        Shape::new(self.heap, self.heaps, 0).map_err(malformed)
+    fn shape(&self) -> Result<Bounds, Malformed> {
+        Bounds::new(self.heap, self.heaps, 0).map_err(malformed)
     }
 
     /// What the layers that one solver can give have in common.
@@ -104,7 +104,8 @@ impl Concatenated for Outcomes {
         let mut ends = tiers(horizon).into_iter().map(|tier| *tier.end());
         let end = ends.find(|&end| end >= heap).unwrap_or(heap);
         let Some(levels) = levels else {
-            let make = || Solver::new(&game, heaps, end, Fixed::default(), budget);
+            let scope = Scope { game: game.clone(), count: heaps, largest: end };
+            let make = || Solver::new(&scope, Fixed::default(), budget);
             let cache = (&*layer.family(), end.to_string());
             return with_warm(cache, heap == end, context, make, |it| it.layer(heap, budget));
         };

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Step, outcomes, require};
 use crate::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind};
 use gamesweep_shared::memory::Metered;
-use gamesweep_shared::octal::closure::{Shape, row_holds};
+use gamesweep_shared::octal::closure::{Bounds, row_holds};
 use gamesweep_shared::octal::rules::{Heap, multisets};
 
 pub struct Rows;
@@ -39,12 +39,12 @@ impl Class {
 
 const OUTCOMES_IN_A_MICROSECOND: f64 = 500.0;
 
-pub fn cost(shape: Shape) -> f64 {
+pub fn cost(shape: Bounds) -> f64 {
     5e3 + (shape.position_count() * shape.test_count()) as f64 / OUTCOMES_IN_A_MICROSECOND
 }
 
 /// The list of inputs is long, so it is left out once the stage is finished.
-pub fn stage(step: &Step, shape: Shape, layers: &[StageKey], outputs: &dyn Outputs) -> Stage {
+pub fn stage(step: &Step, shape: Bounds, layers: &[StageKey], outputs: &dyn Outputs) -> Stage {
     let title = format!("rows at heap {}", step.heap);
     let mut stage = Stage::new::<Rows>(step, title, shape.position_count());
     stage.grain = (20_000.0 * OUTCOMES_IN_A_MICROSECOND) as u64 / (shape.test_count() + 100) + 1;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{malformed, require};
 use crate::{Context, Folded, Malformed, ShardError, Stage, StageKind};
-use gamesweep_shared::octal::closure::Shape;
+use gamesweep_shared::octal::closure::Bounds;
 use gamesweep_shared::octal::misere::Scope;
 use gamesweep_shared::octal::rules::Heap;
 
@@ -22,7 +22,7 @@ pub struct TierKey {
 
 impl TierKey {
     pub fn scope(&self) -> Result<Scope, Malformed> {
-        let shape = Shape::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
+        let shape = Bounds::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
         let game = self.game.parse().map_err(malformed)?;
         Ok(Scope { game, count: shape.heaps(), largest: self.heap })
     }

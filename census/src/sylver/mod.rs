@@ -17,7 +17,7 @@ use super::{
     read_parameters,
 };
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::sylver::page::MAX_GENUS;
+use gamesweep_shared::sylver::genera::MAX_GENUS;
 
 pub struct Sylver;
 

@@ -9,20 +9,11 @@ use crate::{
     Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKey, StageKind, decode,
     encode,
 };
-use gamesweep_shared::semigroup::count::count_family;
-use gamesweep_shared::semigroup::cpu::{Cpu, compiled_for, with_best_cpu};
-use gamesweep_shared::semigroup::draft::{Family, Prefix};
-use gamesweep_shared::semigroup::mask::Mask;
-use gamesweep_shared::sylver::layout::Layout;
-use gamesweep_shared::sylver::page::{BadPage, MAX_GENUS, pages};
-use gamesweep_shared::sylver::position::Position;
-use gamesweep_shared::sylver::rules::Scores;
-use gamesweep_shared::sylver::shortlist::{
-    Contradiction, Shortlist, for_each_position, irreducible_pieces,
+use gamesweep_shared::semigroup::families::Family;
+use gamesweep_shared::sylver::genera::{
+    BadPage, Database, Index, IndexError, Irreducibles, Layout, MAX_GENUS, Paired, PairedError,
+    Scores, Striking, irreducible_pieces, list_paired, pages, solve_pages,
 };
-use gamesweep_shared::sylver::sift::sift_pages;
-use gamesweep_shared::sylver::striking::Striking;
-use gamesweep_shared::sylver::table::{Index, IndexError, Table};
 
 /// The parameters of every stage.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -83,9 +74,12 @@ impl From<BadPage> for Malformed {
     }
 }
 
-impl From<Contradiction> for ShardError {
-    fn from(contradiction: Contradiction) -> Self {
-        Self::Failed(format!("the census contradicts strategy stealing: {contradiction}"))
+impl From<PairedError> for ShardError {
+    fn from(error: PairedError) -> Self {
+        match error {
+            PairedError::Stopped(stop) => stop.into(),
+            _ => Self::Failed(format!("the census contradicts strategy stealing: {error}")),
+        }
     }
 }
 
@@ -94,10 +88,10 @@ fn chosen<T>(items: impl Iterator<Item = T>, units: Range<u64>) -> impl Iterator
 }
 
 /// Runs `work` on the P-positions of genus 1 to `last`.
-fn with_table<T>(
+fn with_database<T>(
     context: &Context,
     last: u32,
-    work: impl FnOnce(&Table) -> Result<T, ShardError>,
+    work: impl FnOnce(&Database) -> Result<T, ShardError>,
 ) -> Result<T, ShardError> {
     let blobs =
         (1..=last as usize).map(|genus| context.input(genus)).collect::<Result<Vec<_>, _>>()?;
@@ -112,7 +106,7 @@ fn with_table<T>(
         })?;
         Ok((index, blobs.iter().map(|blob| Arc::downgrade(blob)).collect::<Vec<Weak<_>>>()))
     })?;
-    work(&Table::new(&shared.0, &genera))
+    work(&Database::new(&shared.0, &genera))
 }
 
 /// How many semigroups each family has, by the counting algorithm. A unit is a family.
@@ -153,9 +147,7 @@ impl Folded for Sizes {
         let genus = genus.checked()?;
         let mut families = vec![[0; _]; Family::up_to(genus).count()];
         for (family, sizes) in chosen(Family::up_to(genus).zip(&mut families), units) {
-            let (mut whole, budget) = ([Prefix::NONE].into_iter(), context.budget);
-            let counts =
-                with_best_cpu!(cpu => count_family(cpu, family, &mut whole, genus, budget))?;
+            let counts = family.count(genus, context.budget)?;
             for (size, &count) in sizes.iter_mut().rev().zip(counts.iter().rev()) {
                 *size = count as u64;
             }
@@ -192,9 +184,8 @@ impl PPositions {
 impl Concatenated for PPositions {
     fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
         let layout = genus.layout(context)?;
-        with_table(context, genus.genus - 1, |table| {
-            let pages = layout.pages(units);
-            Ok(with_best_cpu!(cpu => sift_pages(cpu, genus.genus, pages, table, context.budget))?)
+        with_database(context, genus.genus - 1, |database| {
+            Ok(solve_pages(genus.genus, &mut layout.pages(units), database, context.budget)?)
         })
     }
 
@@ -205,31 +196,6 @@ impl Concatenated for PPositions {
         }
         Ok(())
     }
-}
-
-/// Visits the symmetric and pseudo-symmetric semigroups in some units, with shortlists if paired.
-fn for_each_irreducible(
-    genus: &Genus,
-    units: Range<u64>,
-    context: &Context,
-    mut visit: impl FnMut(Position<u128>, Option<Shortlist>),
-) -> Result<(), ShardError> {
-    let genus = genus.checked()?;
-    with_table(context, genus, |table| {
-        for piece in chosen(irreducible_pieces(genus), units) {
-            with_best_cpu!(cpu => compiled_for!(cpu, {
-                for_each_position(cpu, genus, piece, #[inline(always)] |position| {
-                    let mut shortlist = None;
-                    if position.is_paired() {
-                        shortlist = Some(Shortlist::new(cpu, position, table)?);
-                    }
-                    visit(position, shortlist);
-                    context.budget.advance(1).map_err(ShardError::from)
-                })
-            }))?;
-        }
-        Ok(())
-    })
 }
 
 /// All that the default tables say of a genus. A unit is a piece of its paired positions.
@@ -270,22 +236,14 @@ impl Folded for Summary {
     type Partial = Self;
 
     fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Self, ShardError> {
-        let mut summary =
+        let summary =
             if units.contains(&0) { Self::of_pages(*genus, context)? } else { Self::default() };
-        for_each_irreducible(
-            genus,
-            units,
-            context,
-            #[inline(always)]
-            |position, shortlist| {
-                summary.symmetric += u64::from(position.frobenius() % 2 == 1);
-                summary.pseudo_symmetric += u64::from(position.frobenius() % 2 == 0);
-                if let Some(shortlist) = &shortlist {
-                    summary.scores.record(shortlist);
-                }
-            },
-        )?;
-        Ok(summary)
+        let genus = genus.checked()?;
+        let Irreducibles { symmetric, pseudo_symmetric, scores } =
+            with_database(context, genus, |database| {
+                Ok(Irreducibles::of(genus, units, database, context.budget)?)
+            })?;
+        Ok(Self { symmetric, pseudo_symmetric, scores, ..summary })
     }
 
     fn validate(genus: &Genus, _: Range<u64>, summary: &Self) -> Result<(), Malformed> {
@@ -308,7 +266,7 @@ impl Folded for Summary {
     }
 }
 
-/// The encoded [`Shortlist`] of each paired position. The units are those of [`Summary`].
+/// The encoded [`Paired`] of each paired position. The units are those of [`Summary`].
 pub(super) struct PairedList;
 
 impl PairedList {
@@ -320,37 +278,36 @@ impl PairedList {
         }
     }
 
-    pub fn read(
-        genus: u32,
-        mut bytes: &[u8],
-    ) -> impl Iterator<Item = Result<Shortlist, Malformed>> {
+    pub fn read(genus: u32, mut bytes: &[u8]) -> impl Iterator<Item = Result<Paired, Malformed>> {
         std::iter::from_fn(move || {
             let next =
-                postcard::take_from_bytes::<Shortlist>(Some(bytes).filter(|it| !it.is_empty())?);
-            let next = next.ok().filter(|(Shortlist { position, .. }, _)| {
-                position.0.least() == 1
+                postcard::take_from_bytes::<Paired>(Some(bytes).filter(|it| !it.is_empty())?);
+            let next = next.ok().filter(|(Paired { position, .. }, _)| {
+                position.0.trailing_zeros() == 1
                     && position.genus() == genus
                     && position.is_paired()
                     && position.frobenius() < 2 * genus
             });
             bytes = next.map_or(&[], |(_, rest)| rest);
             let malformed = || Malformed(format!("this is not a paired position of genus {genus}"));
-            Some(next.map(|(shortlist, _)| shortlist).ok_or_else(malformed))
+            Some(next.map(|(paired, _)| paired).ok_or_else(malformed))
         })
     }
 }
 
 impl Concatenated for PairedList {
     fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
-        let mut bytes = Vec::new();
-        for_each_irreducible(genus, units, context, |_, shortlist| {
-            bytes.extend(shortlist.iter().flat_map(encode));
+        let (genus, mut bytes) = (genus.checked()?, Vec::new());
+        with_database(context, genus, |database| {
+            Ok(list_paired(genus, units, database, context.budget, &mut |it| {
+                bytes.extend(encode(it))
+            })?)
         })?;
         Ok(bytes)
     }
 
     fn validate(genus: &Genus, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
-        Self::read(genus.checked()?, bytes).try_for_each(|shortlist| shortlist.map(drop))
+        Self::read(genus.checked()?, bytes).try_for_each(|paired| paired.map(drop))
     }
 }
 
@@ -371,20 +328,9 @@ impl Folded for Savings {
         units: Range<u64>,
         context: &Context,
     ) -> Result<Striking, ShardError> {
-        let (layout, mut sums) = (genus.layout(context)?, Striking::default());
-        with_table(context, genus.genus - 1, |table| {
-            for page in layout.pages(units) {
-                with_best_cpu!(cpu => compiled_for!(cpu, {
-                    for_each_position(cpu, genus.genus, page, #[inline(always)] |position| {
-                        sums.record(cpu, position, table);
-                        match sums.positions % 1024 {
-                            0 => context.budget.advance(1024),
-                            _ => Ok(()),
-                        }
-                    })
-                }))?;
-            }
-            Ok(sums)
+        let layout = genus.layout(context)?;
+        with_database(context, genus.genus - 1, |database| {
+            Ok(Striking::of_pages(genus.genus, &mut layout.pages(units), database, context.budget)?)
         })
     }
 

@@ -3,12 +3,7 @@
 use super::SylverSweep;
 use super::stages::{Genus, PPositions, PairedList, Savings, Summary};
 use crate::{Blob, Cell, Malformed, Outputs, ReadError, Row, RowSink, StageKey, StageKind, Table};
-use gamesweep_shared::semigroup::cpu::Portable;
-use gamesweep_shared::semigroup::mask::Mask;
-use gamesweep_shared::sylver::page::pages;
-use gamesweep_shared::sylver::position::{Lifted, Position, joined};
-use gamesweep_shared::sylver::rules::{CERTAIN, RULES, Scores};
-use gamesweep_shared::sylver::striking::Striking;
+use gamesweep_shared::sylver::genera::{CERTAIN, Position, RULES, Scores, Striking, joined, pages};
 
 #[rustfmt::skip]
 const RULE_COLUMNS: &[&str] = &[
@@ -172,8 +167,7 @@ fn p_positions(genus: u32, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<
         keys.sort_unstable();
         for key in keys {
             let code = key << header.prefix.length | u64::from(header.prefix.gaps);
-            let position =
-                Position(Lifted::from_code(Portable, header.family.multiplicity, code).gaps());
+            let position = Position::from_code(header.family.multiplicity, code);
             if (position.genus(), position.frobenius()) != (genus, header.family.frobenius) {
                 return Err(damaged(Malformed(format!("the code {code} is not of its page"))));
             }
@@ -185,12 +179,10 @@ fn p_positions(genus: u32, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<
 
 fn paired(genus: u32, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let (bytes, damaged) = output::<PairedList>(genus, outputs)?;
-    PairedList::read(genus, &bytes).try_for_each(|shortlist| {
-        let shortlist = shortlist.map_err(&damaged)?;
-        let mut row = position_row(shortlist.position);
-        row.extend(
-            [shortlist.survivors, shortlist.winners].map(|set| joined(set.elements(), " ").into()),
-        );
+    PairedList::read(genus, &bytes).try_for_each(|paired| {
+        let paired = paired.map_err(&damaged)?;
+        let mut row = position_row(paired.position);
+        row.extend(paired.moves().map(|moves| joined(moves, " ").into()));
         sink(row)
     })
 }

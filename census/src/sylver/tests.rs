@@ -1,11 +1,13 @@
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/semigroups.rs"]
+mod twin;
+
 use std::collections::BTreeSet;
 
 use super::*;
 use crate::{Blob, Stage, StageKey, catalog};
-use gamesweep_shared::semigroup::plain::{Plain, known_rows};
-use gamesweep_shared::sylver::page::pages;
-use gamesweep_shared::sylver::plain::{Game, is_paired, moves, survivors};
-use gamesweep_shared::sylver::position::joined;
+use gamesweep_shared::sylver::genera::{joined, pages};
+use twin::{Game, Plain, is_paired, known_rows, moves, survivors};
 
 fn sweep(genus: u32) -> Box<dyn Sweep> {
     Sylver.sweep(&json!({ "genus": genus, "list_from": 1 })).unwrap()
@@ -178,8 +180,8 @@ fn summary_after(genus: u32, change: impl FnOnce(&mut Vec<u8>)) -> String {
 
 #[test]
 fn the_census_fails_if_its_table_contradicts_what_is_known() {
-    use gamesweep_shared::semigroup::draft::Family;
-    use gamesweep_shared::sylver::page::write_page;
+    use gamesweep_shared::semigroup::families::Family;
+    use gamesweep_shared::sylver::genera::write_page;
 
     // Makes <2, 2g + 1> a P-position. Its page comes first, and its code is g - 1 ones.
     let with_false_p = |genus: u32| {

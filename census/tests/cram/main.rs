@@ -1,5 +1,7 @@
-//! The `cram` and `cram-sums` censuses and the `cram` subject.
+//! The `cram` and `cram-sums` censuses.
 
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/cram.rs"]
 mod plain;
 mod stages;
 mod sums;
@@ -38,11 +40,4 @@ fn known(text: &str) -> Rows {
 
 fn column(rows: &Rows, index: usize) -> Vec<&str> {
     rows.iter().map(|row| &row[index][..]).collect()
-}
-
-/// A grid in which about `percent` of the cells are free.
-fn random_grid(random: &mut fastrand::Rng, rows: usize, columns: usize, percent: u32) -> String {
-    let mut cell = |_| if random.u32(..100) < percent { '.' } else { '#' };
-    let rows: Vec<String> = (0..rows).map(|_| (0..columns).map(&mut cell).collect()).collect();
-    rows.join("|")
 }

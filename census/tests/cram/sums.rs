@@ -6,7 +6,8 @@ use gamesweep_census::bare::Bare;
 use gamesweep_shared::cram::Sum;
 use serde_json::json;
 
-use crate::{column, known, plain, random_grid, run, run_in};
+use crate::plain::{self, random_grid};
+use crate::{column, known, run, run_in};
 
 #[test]
 fn sums_have_their_known_counts() {

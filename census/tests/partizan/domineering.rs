@@ -2,53 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use fastrand::Rng;
-use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::partizan::domineering::Solver;
-use gamesweep_shared::partizan::{Error, Form, Notation, Side, Value, Values};
+use gamesweep_shared::partizan::Side;
 use serde_json::json;
 
 use crate::forms::Plain;
+use crate::grids::{Grid, Search, boards, moves, text};
 use crate::{known, store, table, table_however_cut};
-
-/// Rows of cells, true where free.
-type Grid = Vec<Vec<bool>>;
-
-fn text(grid: &Grid) -> String {
-    let row = |row: &Vec<bool>| row.iter().map(|&free| if free { '.' } else { '#' }).collect();
-    grid.iter().map(row).collect::<Vec<String>>().join("|")
-}
-
-fn moves(grid: &Grid, side: Side) -> Vec<Grid> {
-    let cells = (0..grid.len()).flat_map(|row| (0..grid[0].len()).map(move |it| (row, it)));
-    let place = |(row, column): (usize, usize)| {
-        let other = if side == Side::Left { (row + 1, column) } else { (row, column + 1) };
-        (grid[row][column] && *grid.get(other.0)?.get(other.1)?).then(|| {
-            let mut after = grid.clone();
-            (after[row][column], after[other.0][other.1]) = (false, false);
-            after
-        })
-    };
-    cells.filter_map(place).collect()
-}
-
-struct Search(Values, HashMap<Grid, Value>);
-
-impl Search {
-    fn form(&mut self, grid: &Grid) -> Form {
-        let [left, right]: [Vec<Value>; 2] =
-            Side::BOTH.map(|side| moves(grid, side).iter().map(|it| self.value(it)).collect());
-        Form::new(&left, &right)
-    }
-
-    fn value(&mut self, grid: &Grid) -> Value {
-        if !self.1.contains_key(grid) {
-            let form = self.form(grid);
-            self.1.insert(grid.clone(), self.0.value(&form).unwrap());
-        }
-        self.1[grid]
-    }
-}
 
 /// The positions that can be reached, once up to those mirrors that the board has.
 fn positions(board: &Grid) -> BTreeSet<Grid> {
@@ -66,20 +25,6 @@ fn positions(board: &Grid) -> BTreeSet<Grid> {
         }
     }
     seen
-}
-
-/// Full boards, and others with about `free` free cells. Many are too long for a square of 8.
-fn boards(count: usize, free: usize) -> Vec<Grid> {
-    let mut random = Rng::with_seed(0);
-    let shapes =
-        [(4, 4), (2, 9), (10, 2), (3, 5), (1, 13), (3, 9), (11, 1), (8, 3), (2, 8), (9, 3)];
-    let mut boards: Vec<Grid> =
-        [(3, 4), (4, 3), (1, 1), (1, 10)].map(|(rows, it)| vec![vec![true; it]; rows]).into();
-    for (rows, columns) in shapes.into_iter().cycle().take(count) {
-        let row = |_| (0..columns).map(|_| random.usize(..rows * columns) < free).collect();
-        boards.push((0..rows).map(row).collect());
-    }
-    boards
 }
 
 #[test]
@@ -102,22 +47,6 @@ fn the_known_margins() {
     let thresholds = table("domineering", json!({"boards": ["3x5"]}), "thresholds");
     assert_eq!(thresholds[1], ["3x5", "1", "294", "20", "3"]);
     assert!(thresholds.iter().map(|row| &row[4]).eq(["1", "3", "3", "2", "2", "1"]));
-}
-
-#[test]
-fn values_agree_with_a_plain_search() {
-    let (mut solver, mut search) =
-        (Solver::new(&Budget::unlimited()).unwrap(), Search(store(), HashMap::new()));
-    let mut far_corner = vec![vec![false; 64]; 2];
-    far_corner.iter_mut().for_each(|row| row[55..].fill(true));
-    let mut cross = vec![vec![false; 11]; 11];
-    (1..11).for_each(|it| (cross[it][9], cross[8][it]) = (true, true));
-    for grid in boards(120, 17).into_iter().chain([far_corner, cross]) {
-        let (fast, plain) =
-            (solver.value(&text(&grid).parse().unwrap()).unwrap(), search.value(&grid));
-        let fast = solver.values().print(fast, Notation::Braces);
-        assert_eq!(fast, search.0.print(plain, Notation::Braces), "{}", text(&grid));
-    }
 }
 
 #[test]
@@ -168,14 +97,5 @@ fn margins_wrong_pairs_and_forms_agree_with_a_plain_search() {
             table_however_cut("forms", from_game, "bypassed").len()
                 >= plain.bypassed.len().min(1000)
         );
-    }
-}
-
-#[test]
-fn a_board_that_is_too_large_runs_out_of_budget() {
-    for board in ["8x8", "11x11", "2x64"] {
-        let value =
-            Solver::new(&Budget::with_memory(1 << 20)).unwrap().value(&board.parse().unwrap());
-        assert!(matches!(value, Err(Error::Stopped(Stop::OutOfMemory { .. }))), "{board}");
     }
 }

@@ -1,11 +1,14 @@
-//! The `forms`, `domineering` and `recipes` censuses, and their subjects.
+//! The `forms`, `domineering` and `recipes` censuses.
 
 mod domineering;
 mod forms;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/domineering.rs"]
+mod grids;
 mod recipes;
-mod text;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/trees.rs"]
 mod trees;
-mod values;
 
 use gamesweep_census::bare::Bare;
 use gamesweep_census::catalog;

@@ -1,18 +1,17 @@
-//! The `quotients` census, and the search and the checker behind it.
+//! The `quotients` census.
 
-mod agreement;
-mod checker;
 mod contract;
 mod known;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/presented.rs"]
 mod presented;
-#[allow(dead_code, reason = "the staircase's tests use the rest")]
-#[path = "../staircase/twin.rs"]
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;
 
 use gamesweep_census::bare::Bare;
 use gamesweep_census::{Stage, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::quotient::{self, Solution};
 use serde_json::Value;
 
 fn sweep(parameters: Value) -> Box<dyn Sweep> {
@@ -40,15 +39,4 @@ fn tables(parameters: Value) -> [Vec<Vec<String>>; 3] {
     let (sweep, mut store) = (sweep(parameters), Bare::default());
     finish(&mut store, &*sweep);
     ["summary", "steps", "monoids"].map(|name| table(&store, &*sweep, name))
-}
-
-/// Not checked.
-fn search(code: &str, to: u64, steps: u64) -> Solution {
-    quotient::search(&code.parse().unwrap(), to, steps, &Budget::unlimited()).unwrap()
-}
-
-/// An octal code of up to five digits; one in six starts with 4.
-fn random_code(random: &mut fastrand::Rng) -> String {
-    let digits: String = (0..random.usize(1..=5)).map(|_| random.digit(8)).collect();
-    format!("{}.{digits}", if random.u8(..6) == 0 { 4 } else { 0 })
 }

@@ -5,18 +5,11 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use gamesweep_census::{bare::Bare, catalog};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::misere::Search;
-use gamesweep_shared::octal::{self, Closure, Heaps, Outcome};
+use gamesweep_shared::octal::Heaps;
 use serde_json::json;
 
-use crate::twin::{self, Twin};
-use crate::{Finished, random_code, sweep, table};
-
-/// A code, a last heap, and the heaps in a position and in a test.
-fn random_closure(random: &mut Rng) -> (String, u64, u64, u64) {
-    let (positions, tests) = (random.u64(1..=3), random.u64(0..=3));
-    (random_code(random), random.u64(3..=11 - (positions + tests).max(3)), positions, tests)
-}
+use crate::twin::{self, Twin, random_closure};
+use crate::{Finished, sweep, table};
 
 /// Whether some `count` columns tell all rows apart, beside those already in `keys`.
 fn can_separate(columns: &[Vec<bool>], keys: &[u64], count: usize) -> bool {
@@ -91,81 +84,9 @@ fn tables_follow_the_definitions_however_the_work_is_cut() {
 }
 
 #[test]
-fn sampled_positions_at_larger_heaps_agree_with_plain_search() {
-    let (mut random, budget) = (Rng::with_seed(3), Budget::unlimited());
-    let game = "dawson".parse().unwrap();
-    let closure = Closure::solve(&game, 44, 3, 0, &budget).unwrap();
-    let (mut search, mut p_positions) = (Search::new(&game, &budget).unwrap(), 0);
-    for _ in 0..500 {
-        let heaps = [random.u16(30..=44), random.u16(0..=24), random.u16(0..=8)];
-        let position: Heaps = heaps.into_iter().map(u64::from).collect();
-        let is_p = closure.outcome(&position, &budget).unwrap() == Outcome::P;
-        assert_eq!(is_p, search.is_p(&heaps, &budget).unwrap(), "{position}");
-        p_positions += u32::from(is_p);
-    }
-    assert!(p_positions > 20);
-}
-
-#[test]
-fn a_closure_names_classes_and_the_tests_between_them() {
-    let (mut random, budget) = (Rng::with_seed(4), Budget::unlimited());
-    let heaps = |position: &[u64]| Heaps::from_iter(position.iter().copied());
-    for _ in 0..30 {
-        let (code, heap, positions, tests) = random_closure(&mut random);
-        let closure =
-            Closure::solve(&code.parse().unwrap(), heap, positions, tests, &budget).unwrap();
-        let (mut twin, all_tests) = (Twin::new(&code), twin::positions(tests, heap));
-        let classes = twin.classes(heap, positions, tests);
-        for class in &classes {
-            let member = random.choice(class).unwrap();
-            assert_eq!(closure.class_of(&heaps(member), &budget), Ok(heaps(&class[0])), "{code}");
-            let other = &random.choice(&classes).unwrap()[0];
-            let differs = |test: &&Vec<u64>| {
-                twin.is_misere_p(&twin::sum(member, test))
-                    != twin.is_misere_p(&twin::sum(other, test))
-            };
-            let least = all_tests.iter().find(differs).map(|test| heaps(test));
-            assert_eq!(
-                closure.least_test_between(&heaps(member), &heaps(other), &budget),
-                Ok(least)
-            );
-        }
-        let refusal = closure.class_of(&heaps(&[heap + 1]), &budget).unwrap_err();
-        assert!(refusal.to_string().contains("outside this closure"));
-    }
-}
-
-#[test]
 fn rows_longer_than_a_word_are_read_whole() {
     // Without splits the twin reaches heaps at which a run of tests crosses words.
     let steps =
         Finished::new(json!({"game": "0.3122", "to": 70, "positions": 1}), &[]).table("steps");
     assert_eq!(steps[69][5], Twin::new("0.3122").classes(70, 1, 2).len().to_string());
-    let (budget, mut twin) = (Budget::unlimited(), Twin::new("0.3102"));
-    let closure = Closure::solve(&"0.3102".parse().unwrap(), 140, 1, 1, &budget).unwrap();
-    for class in twin.classes(140, 1, 1) {
-        for member in &class {
-            let found = closure.class_of(&member.iter().copied().collect(), &budget).unwrap();
-            assert_eq!(found.sizes(), class[0]);
-        }
-    }
-}
-
-#[test]
-fn the_genus_follows_the_mex_rule() {
-    let (mut random, budget) = (Rng::with_seed(5), Budget::unlimited());
-    for _ in 0..100 {
-        let (code, heap) = (random_code(&mut random), random.u64(0..=15));
-        let genus = octal::genus(&code.parse().unwrap(), heap, &budget).unwrap();
-        let mut twin = Twin::new(&code);
-        let twos = 0..genus.superscript().len() as u32 + 5;
-        let mut values: Vec<_> = twos.map(|twos| twin.misere_value(&[heap], 0, twos)).collect();
-        while matches!(values[..], [.., earlier, _, last] if earlier == last) {
-            values.pop();
-        }
-        assert_eq!(genus.superscript(), values, "{code} at {heap}");
-        assert_eq!(genus.grundy(), twin.grundy_values(heap)[heap as usize]);
-        let is_wide = values.iter().any(|&value| value > 9);
-        assert_eq!(genus.to_string().contains(','), is_wide);
-    }
 }

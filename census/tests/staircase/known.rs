@@ -1,8 +1,6 @@
 //! Values that other programs gave. Each data file names its source.
 
 use gamesweep_census::catalog;
-use gamesweep_shared::budget::Budget;
-use gamesweep_shared::octal::quotients;
 use serde_json::json;
 
 use crate::Finished;
@@ -56,24 +54,6 @@ fn dawsons_classes_and_questions() {
     let questions = finished.table("questions");
     for (heap, count) in [(8, "4"), (9, "7"), (12, "7"), (13, "12")] {
         assert_eq!(questions[heap - 1][1..3], [count, "true"], "heap {heap}");
-    }
-}
-
-#[test]
-fn quotients_have_the_steps_that_misere_solver_found() {
-    for record in records(include_str!("../../../tests/known/octal_quotients.csv")) {
-        let to = number(record[2]).min(62);
-        let found = quotients(&record[0].parse().unwrap(), to, &Budget::unlimited()).unwrap();
-        assert_eq!(found.len() as u64, to, "{}", record[0]);
-        let (mut steps, mut order) = (Vec::new(), 1);
-        for (heap, quotient) in (1..).zip(found) {
-            if std::mem::replace(&mut order, quotient.order) != quotient.order {
-                steps.push(format!("{heap}:{order}/{}", quotient.p_portion));
-            }
-        }
-        let is_reached = |step: &&str| number(step.split_once(':').unwrap().0) <= to;
-        let known: Vec<_> = record[7].split(' ').filter(is_reached).collect();
-        assert_eq!(steps, known, "{}", record[0]);
     }
 }
 

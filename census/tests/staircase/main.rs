@@ -1,11 +1,10 @@
-//! The `staircase` census and the `octal` subject.
+//! The `staircase` census.
 
 mod agreement;
 mod contract;
 mod known;
-mod play;
-mod sections;
-mod spelling;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;
 
 use gamesweep_census::bare::Bare;
@@ -40,10 +39,4 @@ fn sweep(parameters: Value) -> Box<dyn Sweep> {
 fn table(store: &Bare, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
     let rows = store.table(sweep, name).unwrap();
     rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
-}
-
-/// An octal code of up to five digits; one in six starts with 4.
-fn random_code(random: &mut fastrand::Rng) -> String {
-    let digits: String = (0..random.usize(1..=5)).map(|_| random.digit(8)).collect();
-    format!("{}.{digits}", if random.u8(..6) == 0 { 4 } else { 0 })
 }

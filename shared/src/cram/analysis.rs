@@ -1,6 +1,7 @@
 //! The value of one position, and the moves that win it.
 
-use super::{Board, Error, Journal, Play, Position, Solver, Sum};
+use super::solver::{Monitor, Position, Solver};
+use super::{Board, Error, Play, Sum};
 use crate::budget::Budget;
 
 /// A move in a sum of boards. Boards, rows and columns count from 0.
@@ -28,26 +29,26 @@ pub struct Analysis {
 /// With less memory in the budget it is slower, and gives the same answer.
 pub fn value(sum: &Sum, play: Play, budget: &Budget) -> Result<u32, Error> {
     let position = Position::of(sum.boards(), play)?;
-    Ok(Solver::new(play, budget)?.value(&position, &mut Journal::new(budget, None))?)
+    Ok(Solver::new(play, budget)?.value(&position, &mut Monitor::new(budget, None))?)
 }
 
 /// [`value`], with the winning moves.
 pub fn analyse(sum: &Sum, play: Play, budget: &Budget) -> Result<Analysis, Error> {
     let position = Position::of(sum.boards(), play)?;
-    let (solver, mut journal) = (Solver::new(play, budget)?, Journal::new(budget, None));
-    let value = solver.value(&position, &mut journal)?;
+    let (solver, mut monitor) = (Solver::new(play, budget)?, Monitor::new(budget, None));
+    let value = solver.value(&position, &mut monitor)?;
     let mut winning_moves = Vec::new();
     for (index, &board) in sum.boards().iter().enumerate().filter(|_| value != 0) {
         // In normal play the other boards matter only through their nim-sum, which this must match.
         let (mut boards, wanted) = match play {
             Play::Normal => {
-                (Vec::new(), value ^ solver.value(&Position::of(&[board], play)?, &mut journal)?)
+                (Vec::new(), value ^ solver.value(&Position::of(&[board], play)?, &mut monitor)?)
             }
             Play::Misere => ([&sum.boards()[..index], &sum.boards()[index + 1..]].concat(), 0),
         };
         for cells in moves(board) {
             boards.push(board.without(cells[0]).without(cells[1]));
-            if solver.has_value(&Position::of(&boards, play)?, wanted, &mut journal)? {
+            if solver.has_value(&Position::of(&boards, play)?, wanted, &mut monitor)? {
                 winning_moves.push(Move { board: index, cells });
             }
             boards.pop();

@@ -1,8 +1,10 @@
 //! Sets of cells up to translation and symmetry.
 
-use super::Board;
-use super::frame::Frame;
-use super::word::Word;
+use std::cmp::Ordering;
+
+use super::frame::{Frame, Simplified};
+use crate::grid::Board;
+use crate::mask::Word;
 
 /// The least image of a set of cells, cropped, in rows of its own width, which is its short side.
 ///
@@ -43,7 +45,7 @@ impl<W: Word> Shape<W> {
         let (width, height) = (u32::from(self.width), u32::from(self.height));
         self.is_centred
             && ((width | height) % 2 == 0
-                || self.cells >> (height / 2 * width + width / 2) & W::ONE == W::ZERO)
+                || self.cells >> (height / 2 * width + width / 2) & W::ONE == W::EMPTY)
     }
 }
 
@@ -101,5 +103,49 @@ impl Shape {
         shape.is_centred = shape.cells == shape.cells.reverse_bits() >> spare;
         *bytes = rest;
         (shape.cells != 0 && shape.cells.leading_zeros() >= spare).then_some(shape)
+    }
+}
+
+impl<W: Word> Frame<W> {
+    /// The shapes of the regions that are left when `cells` is simplified.
+    pub fn regions(self, cells: W) -> impl Iterator<Item = Shape> {
+        let Simplified { cells, joined, .. } = self.simplify(cells);
+        self.pieces(cells, joined).map(move |piece| self.shape(piece).cast())
+    }
+
+    /// Crops a set that is not empty, and takes its least image under the eight symmetries.
+    pub fn shape(self, cells: W) -> Shape<W> {
+        let columns = self.fold_rows(cells).widen() as u32 & ((1 << self.width) - 1);
+        let (left, right) = (columns.trailing_zeros(), u32::BITS - columns.leading_zeros());
+        let top = cells.least() / self.width;
+        let (width, height) = (right - left, (cells.end() - 1) / self.width + 1 - top);
+        let cells = cells >> (top * self.width + left);
+        // Takes rows in order and in reverse. A half turn reverses the order of the cells.
+        let least = |width: u32, height: u32, row: &dyn Fn(u32) -> W| {
+            let (mut image, mut reflection) = (W::EMPTY, W::EMPTY);
+            for index in 0..height {
+                let row = row(index);
+                image = image | row << (index * width);
+                reflection = reflection << width | row;
+            }
+            let turn = |image: W| image.reverse() >> (W::BITS - width * height);
+            let cells = image.min(turn(image)).min(reflection).min(turn(reflection));
+            Shape {
+                width: width as u8,
+                height: height as u8,
+                is_centred: image == turn(image),
+                cells,
+            }
+        };
+        let row = |row| cells >> (row * self.width) & W::below(width);
+        let column = |column: u32| {
+            let cell = |row: u32| (cells >> (row * self.width + column) & W::ONE) << row;
+            (0..height).fold(W::EMPTY, |cells, row| cells | cell(row))
+        };
+        match width.cmp(&height) {
+            Ordering::Less => least(width, height, &row),
+            Ordering::Greater => least(height, width, &column),
+            Ordering::Equal => least(width, height, &row).min(least(height, width, &column)),
+        }
     }
 }

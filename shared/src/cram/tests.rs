@@ -1,18 +1,12 @@
-//! The parts that the public API does not show, each against the definition.
+//! Simplifications and shapes, each against the definition.
 
 use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 
-use super::frame::Frame;
-use super::knowledge::Knowledge;
-use super::processor::{Portable, Processor};
-use super::search::Search;
+use super::frame::{FIRST_COLUMN, Frame};
 use super::shape::Shape;
-use super::table::Table;
-use super::word::Word;
-use super::*;
-use crate::budget::Budget;
+use super::{Play, lanes};
 
 /// Cram on a graph, from the definition. An edge is a set of two cells.
 fn plain_value(edges: &[u128], play: Play, known: &mut HashMap<Vec<u128>, u32>) -> u32 {
@@ -109,7 +103,7 @@ fn both_ways_to_a_shape_give_the_least_image() {
     for _ in 0..20_000 {
         let (stride, bits) = (random.u32(1..=11), if random.bool() { 64 } else { 128 });
         let (rows, percent) = (random.u32(1..=bits / stride), random.u32(5..100));
-        let columns = u128::FIRST_COLUMN[stride as usize].wrapping_mul(random.u128(1..1 << stride));
+        let columns = FIRST_COLUMN[stride as usize].wrapping_mul(random.u128(1..1 << stride));
         let cells = random_cells(&mut random, rows * stride, percent) & columns;
         let cells = cells << (random.u32(..=bits / stride - rows) * stride);
         if cells == 0 {
@@ -124,89 +118,6 @@ fn both_ways_to_a_shape_give_the_least_image() {
         if bits == 64 && stride <= 8 {
             let (cells, sides) = lanes::shape(stride.into(), cells as u64);
             assert_eq!(lanes::unpack(cells, sides).cast(), shape);
-        }
-    }
-}
-
-#[test]
-fn a_table_never_answers_for_another_shape() {
-    for (width, height, memory) in [(8, 8, 3 << 20), (8, 8, 64 << 20), (8, 16, 64 << 20)] {
-        let (budget, mut random) = (Budget::with_memory(memory), Rng::with_seed(4));
-        let (table, area) = (Table::new(&budget).unwrap(), u32::from(width * height));
-        let mut view = table.view(area, &budget).unwrap();
-        // The shapes differ mostly in the bits that an entry does not hold.
-        let mut shape = || {
-            let cells = random.u128(..1 << 16) << (area - 16) | random.u128(1..16);
-            Shape { width, height, is_centred: false, cells }
-        };
-        let mut stored = HashMap::new();
-        for count in 0..200_000 {
-            let shape = shape();
-            view.put(shape, Knowledge::exactly(*stored.entry(shape).or_insert(count % 61)), 1);
-            if count % 1000 == 0 {
-                table.refresh(&mut view, &budget).unwrap();
-            }
-        }
-        let mut hits = 0;
-        for shape in (0..100_000).map(|_| shape()) {
-            if let Some(value) = view.get(shape).value() {
-                assert_eq!(Some(&value), stored.get(&shape));
-                hits += 1;
-            }
-        }
-        assert!(hits > 10_000 && budget.memory_used() <= memory, "{hits}");
-    }
-}
-
-fn position(text: &str, play: Play) -> Position {
-    Position::of(text.parse::<Sum>().unwrap().boards(), play).unwrap()
-}
-
-#[test]
-fn every_processor_makes_the_same_search() {
-    fn search(processor: impl Processor) -> Vec<(Option<u32>, u64)> {
-        let budget = Budget::unlimited();
-        let (table, mut journal) = (Table::new(&budget).unwrap(), Journal::new(&budget, None));
-        let solve = |text| {
-            let regions = position(text, Play::Normal).regions;
-            let nimber = Search::run(&regions, None, &table, &mut journal, processor).unwrap();
-            (nimber, journal.visits())
-        };
-        ["3x8", "4x5", "5x5", "2x11", "1x70"].map(solve).into()
-    }
-    let expected = search(Portable);
-    assert_eq!(expected[..3].iter().map(|it| it.0.unwrap()).collect::<Vec<_>>(), [3, 2, 0]);
-    #[cfg(target_arch = "x86_64")]
-    for found in [pulp::x86::V3::try_new().map(search), pulp::x86::V4::try_new().map(search)] {
-        assert!(found.is_none_or(|found| found == expected));
-    }
-}
-
-#[test]
-fn lessons_save_another_solver_most_of_the_work() {
-    for play in [Play::Normal, Play::Misere] {
-        let (budget, position) = (Budget::unlimited(), position("3x9", play));
-        let mut all = Lessons::default();
-        let mut listener = |lessons: &mut Lessons, _| {
-            all.0.append(&mut lessons.0);
-            Ok(8)
-        };
-        let mut journal = Journal::new(&budget, Some(&mut listener));
-        assert_eq!(Solver::new(play, &budget).unwrap().value(&position, &mut journal), Ok(1));
-        let visits = journal.visits();
-
-        // As after a crash: the last lessons are lost, and one is cut short.
-        all.0.truncate(all.0.len() * 9 / 10);
-        let (pupil, mut journal) =
-            (Solver::new(play, &budget).unwrap(), Journal::new(&budget, None));
-        pupil.learn(&all, &budget).unwrap();
-        assert_eq!(pupil.value(&position, &mut journal), Ok(1));
-        assert!(journal.visits() < visits / 2, "{} of {visits}", journal.visits());
-
-        let mut random = Rng::with_seed(5);
-        for _ in 0..2000 {
-            let noise = Lessons((0..40).map(|_| random.u8(..) >> random.u8(..8)).collect());
-            assert_eq!(pupil.learn(&noise, &budget), Ok(()));
         }
     }
 }

@@ -159,7 +159,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::semigroup::plain::{Plain, generators, seeded};
+    use crate::testing::{Plain, generators, seeded};
 
     #[test]
     fn two_large_generators_follow_sylvesters_formulas() {

@@ -6,8 +6,8 @@
 
 use super::position::Position;
 use crate::budget::{Budget, Reservation, Stop};
-use crate::semigroup::cpu::Cpu;
-use crate::semigroup::mask::Mask;
+use crate::cpu::Cpu;
+use crate::mask::Mask;
 
 /// An entry starts with 0 if it is vacant, 1 for a P-position, and otherwise a winning move.
 pub const VALUE_BITS: u32 = 12;

@@ -15,26 +15,10 @@
 //! ```
 
 #[doc(hidden)]
-pub mod layout;
-mod marks;
+pub mod genera;
 mod memo;
-#[doc(hidden)]
-pub mod page;
-#[doc(hidden)]
-pub mod plain;
-#[doc(hidden)]
-pub mod position;
-#[doc(hidden)]
-pub mod rules;
+mod position;
 mod search;
-#[doc(hidden)]
-pub mod shortlist;
-#[doc(hidden)]
-pub mod sift;
-#[doc(hidden)]
-pub mod striking;
-#[doc(hidden)]
-pub mod table;
 mod winning_moves;
 
 pub use winning_moves::{MAX_FROBENIUS, Unplayable, WinningMoves, winning_moves};

@@ -4,14 +4,16 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::semigroup::cpu::Cpu;
-use crate::semigroup::draft::Family;
-use crate::semigroup::mask::Mask;
+use crate::cpu::{Cpu, Portable};
+use crate::mask::Mask;
+use crate::semigroup::families::Family;
 
 /// A numerical semigroup other than the natural numbers, as its set of gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Position<M>(pub M);
 
+#[doc(hidden)]
 impl<M: Mask> Position<M> {
     #[inline(always)]
     pub fn genus(self) -> u32 {
@@ -64,7 +66,7 @@ impl<M: Mask> Position<M> {
     }
 
     #[inline(always)]
-    pub fn lifted(self) -> Lifted<M> {
+    pub(crate) fn lifted(self) -> Lifted<M> {
         Lifted { multiplicity: self.multiplicity(), upper: self.0 >> self.multiplicity() }
     }
 }
@@ -79,7 +81,13 @@ pub fn joined(numbers: impl Iterator<Item = u32>, separator: &str) -> String {
     text
 }
 
+#[doc(hidden)]
 impl Position<u128> {
+    /// The position with this multiplicity and [code](Lifted::code).
+    pub fn from_code(multiplicity: u32, code: u64) -> Self {
+        Self(Lifted::from_code(Portable, multiplicity, code).gaps())
+    }
+
     /// The minimal generators as text.
     pub fn spelled(self, separator: &str) -> String {
         joined(self.minimal_generators(), separator)

@@ -5,9 +5,9 @@ use std::iter::FusedIterator;
 use super::position::Position;
 use super::search::{Node, Search, Widest};
 use crate::budget::{Budget, Stop};
+use crate::cpu::{Cpu, with_best_cpu};
+use crate::mask::Mask;
 use crate::semigroup::Semigroup;
-use crate::semigroup::cpu::{Cpu, with_best_cpu};
-use crate::semigroup::mask::Mask;
 
 /// The largest Frobenius number of a position that can be searched.
 pub const MAX_FROBENIUS: u64 = 4000;
@@ -84,9 +84,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::semigroup::cpu::Portable;
-    use crate::semigroup::plain::{Plain, generators, known_rows, seeded};
-    use crate::sylver::plain::Game;
+    use crate::cpu::Portable;
+    use crate::testing::{Game, Plain, generators, known_rows, seeded};
 
     fn winners(position: &Semigroup) -> Vec<u32> {
         let budget = Budget::unlimited();

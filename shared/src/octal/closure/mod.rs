@@ -1,80 +1,18 @@
 //! The closure (a, b) at a heap: positions of at most a heaps, told apart by tests of at most b.
 
+mod bounds;
 mod rows;
 mod separation;
 
+pub use bounds::Bounds;
 pub use rows::{OutcomeTable, layer_length, row_holds};
 pub use separation::separate;
 
 use super::Error;
-use super::misere::{Fixed, Solver, tiers};
-use super::rules::{Game, Heap, Heaps, MAX_HEAP, Outcome, multisets};
+use super::misere::{Fixed, Scope, Solver, tiers};
+use super::rules::{Game, Heap, Heaps, Outcome, multisets};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
-
-const MAX_HEAPS: u64 = 32;
-/// The most positions of a + b heaps: their outcomes fill 1 GiB.
-const MAX_SUMS: u64 = 1 << 33;
-/// The most positions times tests at one heap.
-const MAX_OUTCOMES: u64 = 1 << 42;
-
-/// The bounds of a closure, which are within the limits.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub heap: Heap,
-    pub positions: usize,
-    pub tests: usize,
-}
-
-impl Shape {
-    pub fn new(heap: u64, positions: u64, tests: u64) -> Result<Self, Error> {
-        let refuse = |cause: String| Err(Error::Refused(cause));
-        if !(1..=MAX_HEAP.into()).contains(&heap) {
-            return refuse(format!("the last heap must be from 1 to {MAX_HEAP}, not {heap}"));
-        }
-        if positions == 0 || positions.saturating_add(tests) > MAX_HEAPS {
-            return refuse(format!(
-                "the closure ({positions}, {tests}) is out of range: positions need at least 1 \
-                 heap, and positions and tests may have {MAX_HEAPS} together"
-            ));
-        }
-        let shape =
-            Self { heap: heap as Heap, positions: positions as usize, tests: tests as usize };
-        if !shape.fits() {
-            let last = (1..shape.heap).rfind(|&heap| shape.at(heap).fits()).unwrap_or(1);
-            return refuse(format!(
-                "the closure ({positions}, {tests}) at heap {heap} is too large: the limits are \
-                 2^33 positions of {} heaps and 2^42 outcomes in all rows. It fits up to heap \
-                 {last}; fewer heaps in positions or tests go further",
-                shape.heaps()
-            ));
-        }
-        Ok(shape)
-    }
-
-    fn fits(self) -> bool {
-        multisets::count(self.heaps(), self.heap) <= MAX_SUMS
-            && self.position_count().saturating_mul(self.test_count()) <= MAX_OUTCOMES
-    }
-
-    /// The same closure at a smaller heap.
-    pub fn at(self, heap: Heap) -> Self {
-        Self { heap, ..self }
-    }
-
-    /// The most heaps in a position and a test together.
-    pub fn heaps(self) -> usize {
-        self.positions + self.tests
-    }
-
-    pub fn position_count(self) -> u64 {
-        multisets::count(self.positions, self.heap)
-    }
-
-    pub fn test_count(self) -> u64 {
-        multisets::count(self.tests, self.heap)
-    }
-}
 
 /// A solved closure. Two of its positions share a class if they have the same misère outcome
 /// beside each of its tests.
@@ -89,11 +27,13 @@ impl Shape {
 /// assert!(test.is_some());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[warn(missing_docs)]
 pub struct Closure {
-    shape: Shape,
+    bounds: Bounds,
     table: OutcomeTable,
 }
 
+#[warn(missing_docs)]
 impl Closure {
     /// Solves the positions of at most `positions` heaps beside the tests of at most `tests` heaps,
     /// all of at most `heap` counters.
@@ -106,16 +46,16 @@ impl Closure {
         tests: u64,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let shape = Shape::new(heap, positions, tests)?;
-        let mut table = OutcomeTable::new(shape, budget)?;
-        for tier in tiers(shape.heap) {
-            let mut solver =
-                Solver::new(game, shape.heaps(), *tier.end(), Fixed::default(), budget)?;
+        let bounds = Bounds::new(heap, positions, tests)?;
+        let mut table = OutcomeTable::new(bounds, budget)?;
+        for tier in tiers(bounds.heap) {
+            let scope = Scope { game: game.clone(), count: bounds.heaps(), largest: *tier.end() };
+            let mut solver = Solver::new(&scope, Fixed::default(), budget)?;
             for heap in tier {
                 table.add_layer(&solver.layer(heap, budget)?)?;
             }
         }
-        Ok(Self { shape, table })
+        Ok(Self { bounds, table })
     }
 
     /// The misère outcome of a position. Here and below, one outside the closure is refused.
@@ -126,7 +66,7 @@ impl Closure {
     /// The name of the class that holds a position, which is its least member.
     pub fn class_of(&self, position: &Heaps, budget: &Budget) -> Result<Heaps, Error> {
         let (row, mut other) = (self.row(position, budget)?, self.blank_row(budget)?);
-        for candidate in multisets::by_name(self.shape.positions, self.shape.heap) {
+        for candidate in multisets::by_name(self.bounds.positions, self.bounds.heap) {
             budget.advance(1)?;
             self.table.read_row(&candidate, &mut other);
             if *other == *row {
@@ -144,7 +84,7 @@ impl Closure {
         budget: &Budget,
     ) -> Result<Option<Heaps>, Error> {
         let (first, second) = (self.row(first, budget)?, self.row(second, budget)?);
-        for test in multisets::by_name(self.shape.tests, self.shape.heap) {
+        for test in multisets::by_name(self.bounds.tests, self.bounds.heap) {
             budget.advance(1)?;
             let rank = multisets::rank(&test);
             if row_holds(&first, rank) != row_holds(&second, rank) {
@@ -159,7 +99,7 @@ impl Closure {
     }
 
     fn row(&self, position: &Heaps, budget: &Budget) -> Result<Metered<u64>, Error> {
-        let (Shape { heap, positions, .. }, sizes) = (self.shape, position.sizes());
+        let (Bounds { heap, positions, .. }, sizes) = (self.bounds, position.sizes());
         if sizes.len() > positions || sizes.last().is_some_and(|&size| size > heap.into()) {
             return Err(Error::Refused(format!(
                 "{position} is outside this closure, whose positions have at most {positions} \

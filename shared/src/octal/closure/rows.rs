@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Shape;
+use super::Bounds;
 use crate::budget::{Budget, Stop};
 use crate::octal::misere::Bits;
 use crate::octal::rules::{Heap, multisets};
@@ -14,7 +14,7 @@ pub fn layer_length(count: usize, heap: Heap) -> u64 {
 
 /// One bit for each position of at most a + b heaps, by rank: 1 for P.
 pub struct OutcomeTable {
-    shape: Shape,
+    bounds: Bounds,
     bits: Bits,
     layers: Heap,
     /// [`multisets::rank_term`] by index and heap.
@@ -25,17 +25,17 @@ pub struct OutcomeTable {
 
 impl OutcomeTable {
     /// A table that holds the empty position, and waits for its layers.
-    pub fn new(shape: Shape, budget: &Budget) -> Result<Self, Stop> {
-        let mut bits = Bits::with_capacity(multisets::count(shape.heaps(), shape.heap), budget)?;
+    pub fn new(bounds: Bounds, budget: &Budget) -> Result<Self, Stop> {
+        let mut bits = Bits::with_capacity(multisets::count(bounds.heaps(), bounds.heap), budget)?;
         bits.push(false)?;
         let terms =
-            |index| (0..=shape.heap).map(|heap| multisets::rank_term(index, heap)).collect();
-        let larger_parts = multisets::count(shape.tests.saturating_sub(1), shape.heap);
+            |index| (0..=bounds.heap).map(|heap| multisets::rank_term(index, heap)).collect();
+        let larger_parts = multisets::count(bounds.tests.saturating_sub(1), bounds.heap);
         Ok(Self {
-            shape,
+            bounds,
             bits,
             layers: 0,
-            terms: (0..shape.heaps()).map(terms).collect(),
+            terms: (0..bounds.heaps()).map(terms).collect(),
             larger_parts,
         })
     }
@@ -43,24 +43,24 @@ impl OutcomeTable {
     /// Adds the positions whose largest heap is the next.
     pub fn add_layer(&mut self, bytes: &[u8]) -> Result<(), Stop> {
         self.layers += 1;
-        self.bits.append(bytes, layer_length(self.shape.heaps(), self.layers))
+        self.bits.append(bytes, layer_length(self.bounds.heaps(), self.layers))
     }
 
     /// The words of a row.
     pub fn row_length(&self) -> usize {
-        self.shape.test_count().div_ceil(64) as usize
+        self.bounds.test_count().div_ceil(64) as usize
     }
 
     /// Writes the outcome of a position beside each test, as one bit at the test's rank.
     pub fn read_row(&self, position: &[Heap], row: &mut [u64]) {
         row.fill(0);
-        if self.shape.tests == 0 {
+        if self.bounds.tests == 0 {
             row[0] = self.bits.get(multisets::rank(position)).into();
             return;
         }
         // The tests that differ only in their smallest heap have consecutive ranks.
-        let mut larger: SmallVec<[Heap; 8]> = SmallVec::from_elem(0, self.shape.tests - 1);
-        let mut buffer: SmallVec<[Heap; 16]> = SmallVec::from_elem(0, self.shape.heaps() - 1);
+        let mut larger: SmallVec<[Heap; 8]> = SmallVec::from_elem(0, self.bounds.tests - 1);
+        let mut buffer: SmallVec<[Heap; 16]> = SmallVec::from_elem(0, self.bounds.heaps() - 1);
         let (fixed, larger, mut written) = (&mut buffer[..], &mut larger[..], 0);
         let mut write = |bits: u64, count: usize| {
             let wide = u128::from(bits) << (written % 64);
@@ -78,7 +78,7 @@ impl OutcomeTable {
                 };
                 fixed[sorted] = fixed[..sorted].iter_mut().fold(heap, sink);
             }
-            let end = usize::from(larger.first().copied().unwrap_or(self.shape.heap)) + 1;
+            let end = usize::from(larger.first().copied().unwrap_or(self.bounds.heap)) + 1;
             // The smallest heap starts in front of the fixed ones, where the sums too have
             // consecutive ranks, and then passes them one by one.
             let behind = fixed.iter().zip(&self.terms[1..]);

@@ -3,7 +3,7 @@
 //! Stored results depend on that count, which decides where a quotient ends at its limit. So
 //! nothing here may change: not the hashes, nor the sizes of the caches, nor when they grow.
 
-use super::{Diagram, HEADER, Halt, Operation};
+use super::operations::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::records::{MIXER, Records};
@@ -57,7 +57,7 @@ pub struct Private {
     unions: Cache,
     shifts: Cache,
     /// These are never forgotten.
-    dear: Records,
+    costly: Records,
     stack: Metered<u32>,
     pub budget: Budget,
     pub steps: u64,
@@ -75,7 +75,7 @@ impl Private {
             nodes: Records::new(budget)?,
             unions: Cache::new(*PRIVATE_CACHE_ENTRIES.start(), budget)?,
             shifts: Cache::new(*PRIVATE_CACHE_ENTRIES.start(), budget)?,
-            dear: Records::new(budget)?,
+            costly: Records::new(budget)?,
             stack: Metered::new(budget)?,
             budget: budget.clone(),
             steps: 0,
@@ -140,8 +140,8 @@ impl Diagram for Private {
         match operation {
             Operation::Union(first, second) => self.unions.get([first.0, second.0]),
             Operation::Shift(node, heap) => self.shifts.get([node.0, heap.into()]),
-            Operation::Dear(kind, first, second) => {
-                self.dear.get(&[kind as u32, first, second]).map(|[result]| result)
+            Operation::Costly(kind, first, second) => {
+                self.costly.get(&[kind as u32, first, second]).map(|[result]| result)
             }
         }
     }
@@ -151,8 +151,8 @@ impl Diagram for Private {
         match operation {
             Operation::Union(first, second) => self.unions.set([first.0, second.0], result),
             Operation::Shift(node, heap) => self.shifts.set([node.0, heap.into()], result),
-            Operation::Dear(kind, first, second) => {
-                self.dear.set(&[kind as u32, first, second], [result])?;
+            Operation::Costly(kind, first, second) => {
+                self.costly.set(&[kind as u32, first, second], [result])?;
             }
         }
         Ok(())

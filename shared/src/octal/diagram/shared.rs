@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
-use super::{Diagram, HEADER, Halt, Operation};
+use super::operations::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::records::{MIXER, hash};
@@ -16,8 +16,8 @@ use crate::octal::tuning::STEPS_BETWEEN_REVIEWS;
 
 /// Nodes stay below 2^31, which leaves a bit to mark the keys of other operations than unions.
 const MAX_WORDS: usize = 1 << 29;
-/// A thread claims this many words at a time.
-const CLAIM: usize = 256;
+/// A thread takes this many words at a time.
+const CHUNK: usize = 256;
 
 /// Each half of an entry holds the whole key and half of the result, so an entry that is read
 /// while it is overwritten is at worst a miss. The key's first 16 bits are implied by its place.
@@ -63,12 +63,12 @@ impl Cache {
 
 pub struct Shared {
     words: Metered<AtomicU32>,
-    claimed: AtomicUsize,
+    taken: AtomicUsize,
     /// The hash and the place of each record, or 0. A record has at least four words, so at least half
     /// stay vacant.
     slots: Metered<AtomicU64>,
     cheap: Cache,
-    dear: Cache,
+    costly: Cache,
     is_full: AtomicBool,
 }
 
@@ -84,10 +84,10 @@ impl Shared {
         }
         Ok(Self {
             words: Metered::of_defaults(words, budget)?,
-            claimed: AtomicUsize::new(HEADER),
+            taken: AtomicUsize::new(HEADER),
             slots: Metered::of_defaults(words / 2, budget)?,
             cheap: Cache::new(words / 4, budget)?,
-            dear: Cache::new(words / 16, budget)?,
+            costly: Cache::new(words / 16, budget)?,
             is_full: AtomicBool::new(false),
         })
     }
@@ -97,8 +97,8 @@ impl Shared {
     }
 
     /// The words in use. It is past the capacity once a thread has run out.
-    pub fn claimed(&self) -> usize {
-        self.claimed.load(Relaxed)
+    pub fn taken(&self) -> usize {
+        self.taken.load(Relaxed)
     }
 
     /// Makes every thread halt soon.
@@ -121,7 +121,7 @@ impl Shared {
         for (new, old) in larger.words.iter_mut().zip(self.words.iter_mut()) {
             *new.get_mut() = *old.get_mut();
         }
-        *larger.claimed.get_mut() = self.claimed().min(self.capacity());
+        *larger.taken.get_mut() = self.taken().min(self.capacity());
         let mask = larger.slots.len() - 1;
         for slot in self.slots.iter_mut().map(|slot| *slot.get_mut()).filter(|&slot| slot != 0) {
             let mut index = (slot >> 32) as usize & mask;
@@ -131,17 +131,17 @@ impl Shared {
             *larger.slots[index].get_mut() = slot;
         }
         self.cheap.copy_to(&larger.cheap);
-        self.dear.copy_to(&larger.dear);
+        self.costly.copy_to(&larger.costly);
         *self = larger;
         Ok(())
     }
 
     /// Forgets every node.
     pub fn clear(&mut self) {
-        *self.claimed.get_mut() = HEADER;
+        *self.taken.get_mut() = HEADER;
         self.slots.fill_with(Default::default);
         self.cheap.0.fill_with(Default::default);
-        self.dear.0.fill_with(Default::default);
+        self.costly.0.fill_with(Default::default);
     }
 
     /// The cache for an operation, and its key. The product with an odd number loses no bit.
@@ -150,8 +150,8 @@ impl Shared {
         let (cache, first, second) = match operation {
             Operation::Union(first, second) => (&self.cheap, first.0, second.0),
             Operation::Shift(node, heap) => (&self.cheap, node.0, 1 << 31 | u32::from(heap)),
-            Operation::Dear(kind, first, second) => {
-                (&self.dear, first, 1 << 31 | (kind as u32) << 27 | second)
+            Operation::Costly(kind, first, second) => {
+                (&self.costly, first, 1 << 31 | (kind as u32) << 27 | second)
             }
         };
         (cache, (u64::from(first) << 32 | u64::from(second)).wrapping_mul(MIXER))
@@ -162,7 +162,7 @@ impl Shared {
 pub struct View<'a> {
     pub store: &'a Shared,
     words: &'a [AtomicU32],
-    /// The words that this thread has claimed and not used.
+    /// The words that this thread has taken and not used.
     free: Range<usize>,
     stack: Metered<u32>,
     pub budget: &'a Budget,
@@ -222,8 +222,8 @@ impl Diagram for View<'_> {
             let mut slot = slots[index].load(Acquire);
             if slot == 0 {
                 if self.free.len() < record.len() {
-                    let length = record.len().max(CLAIM);
-                    let first = self.store.claimed.fetch_add(length, Relaxed);
+                    let length = record.len().max(CHUNK);
+                    let first = self.store.taken.fetch_add(length, Relaxed);
                     if first + length > self.words.len() {
                         return Err(self.store.halt());
                     }

@@ -18,7 +18,7 @@
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
-use super::{Dear, Diagram, Halt, Node, Operation};
+use super::{Costly, Diagram, Halt, Node, Operation};
 use crate::octal::rules::{Heap, Ruleset, Weight};
 use crate::octal::tuning::CHILDREN_BEFORE_A_CUT;
 
@@ -81,7 +81,7 @@ impl<'a> Levels<'a> {
             unknown if level == 0 => return Ok(Some(unknown)),
             _ => {}
         }
-        let operation = Operation::Dear(Dear::Solve, won.0, level.into());
+        let operation = Operation::Costly(Costly::Solve, won.0, level.into());
         if let Some(known) = diagram.recall(operation) {
             return Ok(Some(Node(known)));
         }
@@ -129,7 +129,7 @@ impl<'a> Levels<'a> {
         if set == Node::NOTHING {
             return Ok(set);
         }
-        diagram.remembered(Operation::Dear(Dear::Movers, set.0, heap.into()), |diagram| {
+        diagram.remembered(Operation::Costly(Costly::Movers, set.0, heap.into()), |diagram| {
             let mut shifted: SmallVec<[Node; 32]> = SmallVec::new();
             for &[later, earlier] in self.rules.options(heap) {
                 let once = diagram.shift(set, later)?;
@@ -143,7 +143,7 @@ impl<'a> Levels<'a> {
 
 /// The nodes of a set, without the terminals.
 fn size(diagram: &mut impl Diagram, set: Node) -> Result<usize, Halt> {
-    let operation = Operation::Dear(Dear::Size, set.0, 0);
+    let operation = Operation::Costly(Costly::Size, set.0, 0);
     if let Some(known) = diagram.recall(operation) {
         return Ok(known as usize);
     }

@@ -1,4 +1,6 @@
 //! A string of bits, the first in the lowest place of the first byte.
+//!
+//! That is the stored encoding. `bitvec` has it too, but cannot grow within a budget.
 
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;

@@ -329,7 +329,7 @@ impl Blocks {
     }
 }
 
-/// The last step of SplitMix64. Which blocks there are depends on it, so it is not a library's.
+/// The last step of SplitMix64. Which blocks there are depends on it, so it is not a numbering's.
 fn mix(seed: u64) -> u64 {
     let mixed = seed.wrapping_add(MIXER);
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -1,4 +1,4 @@
-//! Misère outcomes, read from sections. **Internal**: any release may change it.
+//! Misère outcomes, read from sections.
 //!
 //! A [`Solver`] finds them on one thread, solving each section when it is first needed. A [`Tier`]
 //! finds the same sections in [`Blocks`], which any number of threads and machines can share out.
@@ -19,5 +19,5 @@ pub use blocks::{Block, BlockId, Blocks, Size};
 pub use forecast::Choice;
 pub use genus::{Genus, genera, genus};
 pub use search::Search;
-pub use solver::{Fixed, Solver, Statistics};
-pub use tier::{Scope, Tier, is_block, tiers};
+pub use solver::{Fixed, Scope, Solver, Statistics};
+pub use tier::{Tier, is_block, tiers};

@@ -12,6 +12,14 @@ use crate::octal::rules::{Game, Heap, Ruleset};
 use crate::octal::sections::{Extent, Heads, Sections};
 use crate::octal::tuning::{CAP_FOR_A_LEVEL, MIDDLE_HEAPS, MULTISETS_FOR_A_SEARCH};
 
+/// The positions of at most `count` heaps of at most `largest`.
+#[derive(Clone)]
+pub struct Scope {
+    pub game: Game,
+    pub count: usize,
+    pub largest: Heap,
+}
+
 /// Choices that decide the speed and never the answer. Tests fix them, so that they check each other.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fixed {
@@ -62,16 +70,9 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// For the positions of at most `count` heaps of at most `largest`.
-    pub fn new(
-        game: &Game,
-        count: usize,
-        largest: Heap,
-        fixed: Fixed,
-        budget: &Budget,
-    ) -> Result<Self, Stop> {
-        let rules = Ruleset::octal(game, largest, budget)?;
-        Self::with(rules, vec![largest; count], true, fixed, budget)
+    pub fn new(scope: &Scope, fixed: Fixed, budget: &Budget) -> Result<Self, Stop> {
+        let rules = Ruleset::octal(&scope.game, scope.largest, budget)?;
+        Self::with(rules, vec![scope.largest; scope.count], true, fixed, budget)
     }
 
     /// `heaps` are in order.

@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::blocks::{BlockId, Blocks};
 use super::forecast::Choice;
 use super::outcomes::Outcomes;
-use super::solver::Fixed;
+use super::solver::{Fixed, Scope};
 use crate::budget::{Budget, Stop};
 use crate::octal::diagram::{Halt, NodeList};
-use crate::octal::rules::{Game, Heap, Ruleset};
+use crate::octal::rules::{Heap, Ruleset};
 use crate::octal::sections::{
     Attempt, Cells, Extent, Given, Heads, Pieces, SectionId, Sections, StripTable,
 };
@@ -33,14 +33,6 @@ pub fn tiers(last: Heap) -> Vec<RangeInclusive<Heap>> {
     let mut tiers: Vec<_> = ends.map(|end| below(end) + 1..=end).collect();
     tiers.reverse();
     tiers
-}
-
-/// The positions of at most `count` heaps of at most `largest`.
-#[derive(Clone)]
-pub struct Scope {
-    pub game: Game,
-    pub count: usize,
-    pub largest: Heap,
 }
 
 impl Scope {
@@ -102,6 +94,9 @@ impl Written {
     }
 }
 
+/// The bytes of some solved blocks.
+type Solved<'a> = HashMap<BlockId, &'a [u8]>;
+
 /// Whether bytes have the form of a solved block.
 pub fn is_block(bytes: &[u8]) -> bool {
     bytes.is_empty() || Written::from_bytes(bytes).is_some()
@@ -156,12 +151,7 @@ impl Tier {
 
     /// Solves a block from the bytes of its inputs. It gives no bytes if the block gives up so
     /// many sections that the tier is better left to a [`super::Solver`], which can lower its levels.
-    pub fn solve(
-        &self,
-        block: BlockId,
-        inputs: &HashMap<BlockId, &[u8]>,
-        budget: &Budget,
-    ) -> Result<Vec<u8>, Stop> {
+    pub fn solve(&self, block: BlockId, inputs: &Solved, budget: &Budget) -> Result<Vec<u8>, Stop> {
         let mut heads = Heads::new(Arc::clone(&self.sections), self.cap, budget)?;
         let written = heads.answer(Some(&Inputs { tier: self, inputs }), budget, |attempt| {
             let mut places = Vec::new();
@@ -178,12 +168,7 @@ impl Tier {
     }
 
     /// As [`super::Solver::layer`], from the blocks that it rests on.
-    pub fn layer(
-        &self,
-        heap: Heap,
-        inputs: &HashMap<BlockId, &[u8]>,
-        budget: &Budget,
-    ) -> Result<Vec<u8>, Stop> {
+    pub fn layer(&self, heap: Heap, inputs: &Solved, budget: &Budget) -> Result<Vec<u8>, Stop> {
         let heads = Heads::new(Arc::clone(&self.sections), self.cap, budget)?;
         let mut outcomes = Outcomes::new(heads, self.searches, budget)?;
         let bits =
@@ -241,7 +226,7 @@ impl Tier {
         let Some(sets) = written.sections.enter(&mut pieces.view, sections.levels)? else {
             return Ok(None);
         };
-        let numbered = sets.into_iter().map(|set| pieces.library.number(&mut pieces.view, set));
+        let numbered = sets.into_iter().map(|set| pieces.numbering.number(&mut pieces.view, set));
         let numbers: Vec<SectionId> = numbered.collect::<Result<_, _>>()?;
         let (mut table, mut places) =
             (StripTable::with_room(written.heads.len(), budget)?, Vec::new());
@@ -279,7 +264,7 @@ fn write(attempt: &Attempt, mut places: Vec<u32>) -> Result<Written, Stop> {
         *place = *strip_numbers[*place as usize].get_or_insert_with(|| {
             let number = |&section: &SectionId| {
                 *section_numbers.entry(section).or_insert_with(|| {
-                    sections.push(attempt.pieces.library.set(section));
+                    sections.push(attempt.pieces.numbering.set(section));
                     sections.len() as u32 - 1
                 })
             };
@@ -298,7 +283,7 @@ fn write(attempt: &Attempt, mut places: Vec<u32>) -> Result<Written, Stop> {
 /// The inputs of one task. Each is read when it is first needed.
 struct Inputs<'a> {
     tier: &'a Tier,
-    inputs: &'a HashMap<BlockId, &'a [u8]>,
+    inputs: &'a Solved<'a>,
 }
 
 impl Given for Inputs<'_> {

@@ -44,7 +44,7 @@ fn require(holds: bool, otherwise: Rejection) -> Result<(), Rejection> {
 /// Confirms the monoid, its P-portion, every heap's value, every step, and the period.
 pub fn check(game: &Game, solution: &Solution, budget: &Budget) -> Result<(), Rejection> {
     let digits: Vec<u32> = game.to_string().chars().filter_map(|it| it.to_digit(8)).collect();
-    let (table, values) = (Table::new(solution, budget)?, &solution.values[..]);
+    let (table, values) = (Multiplication::new(solution, budget)?, &solution.values[..]);
     require(values.first() == Some(&0) && !table.is_p[0], Rejection::WrongEnd)?;
     let heaps = distinct_heaps(&digits, values, &table, budget)?;
     for total in table.elements().filter(|&total| !table.is_p(total)) {
@@ -61,13 +61,13 @@ pub fn check(game: &Game, solution: &Solution, budget: &Budget) -> Result<(), Re
     Ok(())
 }
 
-struct Table<'a> {
+struct Multiplication<'a> {
     rows: Vec<Vec<u16>>,
     is_p: &'a [bool],
     _reserved: Reservation,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Multiplication<'a> {
     /// Maps that commute, and take one point to all, generate a monoid with an element for each.
     fn new(solution: &'a Solution, budget: &Budget) -> Result<Self, Rejection> {
         let (maps, is_p) = (&solution.monoid.actions, &solution.monoid.is_p[..]);
@@ -135,7 +135,7 @@ impl Heap {
 fn distinct_heaps(
     digits: &[u32],
     values: &[u16],
-    table: &Table,
+    table: &Multiplication,
     budget: &Budget,
 ) -> Result<Vec<Heap>, Rejection> {
     let (order, mut reserved) = (table.rows.len(), budget.reserve(0)?);
@@ -196,7 +196,12 @@ fn distinct_heaps(
 /// A part of such a position has an image, and the contexts that complete it to `total` and leave
 /// it stuck. Parts are built up heap by heap. One is passed over if another with its image is stuck
 /// in all those contexts, since it could take its place in any position without a winning move.
-fn is_always_won(total: u16, heaps: &[Heap], table: &Table, budget: &Budget) -> Result<bool, Stop> {
+fn is_always_won(
+    total: u16,
+    heaps: &[Heap],
+    table: &Multiplication,
+    budget: &Budget,
+) -> Result<bool, Stop> {
     // The first is the empty part. It is in no list by image, since it may not stand for another.
     let (mut parts, mut contexts) = (vec![(0, 0..1)], vec![total]);
     let mut by_image: Vec<Vec<u32>> = vec![Vec::new(); table.rows.len()];
@@ -250,7 +255,7 @@ fn is_always_won(total: u16, heaps: &[Heap], table: &Table, budget: &Budget) -> 
 }
 
 /// The heaps at which the quotient grows.
-fn steps(values: &[u16], table: &Table, budget: &Budget) -> Result<Vec<Step>, Stop> {
+fn steps(values: &[u16], table: &Multiplication, budget: &Budget) -> Result<Vec<Step>, Stop> {
     let (mut steps, mut reached) = (Vec::<Step>::new(), BTreeSet::from([0]));
     for (heap, &value) in (0..).zip(values) {
         if reached.contains(&value) {

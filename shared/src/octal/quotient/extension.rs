@@ -12,6 +12,7 @@ use super::monoid::{Monoid, Products};
 use super::needs::Needs;
 use super::options::OptionImages;
 use super::{Element, IDENTITY};
+use crate::bits;
 use crate::octal::diagram::Halt;
 use crate::octal::records::Records;
 
@@ -66,7 +67,7 @@ impl Extension {
         let fits = |&value: &Element| {
             let (is_p, needy) = (self.products.p_beside(value), self.needs.needy_beside(value));
             let mut words = without_move.iter().zip(is_p).zip(needy);
-            elements::holds(is_p, IDENTITY) == elements::holds(&without_move, IDENTITY)
+            bits::has(is_p, IDENTITY) == bits::has(&without_move, IDENTITY)
                 && words.all(|((stuck, is_p), needy)| is_p & !stuck | stuck & !is_p & needy == 0)
         };
         let Some(value) = self.products.elements().find(fits) else { return Ok(None) };
@@ -80,9 +81,9 @@ impl Extension {
     /// The elements beside which no option is P.
     fn without_move(&self, options: &Set, effort: &mut Effort) -> Result<Vec<u32>, Halt> {
         let mut set = elements::empty(self.products.order);
-        for option in elements::members(options) {
+        for option in bits::ones(options) {
             effort.spend(1 + set.len() / 32)?;
-            elements::unite(&mut set, self.products.p_beside(option));
+            bits::unite(&mut set, self.products.p_beside(option));
         }
         let spare_bits = 32 * set.len() - self.products.order;
         set.iter_mut().for_each(|word| *word = !*word);

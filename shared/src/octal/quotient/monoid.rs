@@ -3,16 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
-use super::elements::{self, Set, SetForEach};
+use super::elements::{self, Element, IDENTITY, Set, SetForEach};
+use crate::bits;
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::diagram::Halt;
 use crate::octal::records::Records;
-
-/// An element of a monoid, by its number.
-pub type Element = u16;
-
-pub const IDENTITY: Element = 0;
 
 /// The largest quotient that is reported. Its multiplication table takes 2 GiB.
 pub const MAX_ORDER: usize = 1 << 15;
@@ -210,12 +206,12 @@ impl Products {
         effort: &mut Effort,
     ) -> Result<(Monoid, Vec<Element>), Halt> {
         let (mut members, mut inside) = (vec![IDENTITY], elements::empty(self.order));
-        elements::insert(&mut inside, IDENTITY);
+        bits::set(&mut inside, IDENTITY);
         for &element in elements {
-            let mut next = if elements::holds(&inside, element) { members.len() } else { 0 };
+            let mut next = if bits::has(&inside, element) { members.len() } else { 0 };
             while let Some(product) = members.get(next).map(|&member| self.of(element, member)) {
-                if !elements::holds(&inside, product) {
-                    elements::insert(&mut inside, product);
+                if !bits::has(&inside, product) {
+                    bits::set(&mut inside, product);
                     members.push(product);
                 }
                 next += 1;
@@ -231,7 +227,7 @@ impl Products {
             [first_alike[usize::from(member)]] = first;
         }
         let times = |x: u32, factor| Ok(first_alike[usize::from(self.of(factor, x as Element))]);
-        let is_p = |x: u32| elements::holds(self.p_beside(IDENTITY), x as Element);
+        let is_p = |x: u32| bits::has(self.p_beside(IDENTITY), x as Element);
         Monoid::generate(0, elements.iter().copied(), times, is_p, &effort.budget)
     }
 }

@@ -15,6 +15,7 @@ use super::effort::Effort;
 use super::elements::{self, Set, SetForEach};
 use super::monoid::Products;
 use super::{Element, IDENTITY};
+use crate::bits;
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::diagram::Halt;
@@ -68,21 +69,21 @@ impl Needs {
         products: &Products,
         effort: &mut Effort,
     ) -> Result<bool, Halt> {
-        if elements::holds(need, IDENTITY) {
+        if bits::has(need, IDENTITY) {
             return Ok(false);
         }
         let (row, mut members) = (products.row(image), Vec::new());
         let total = |&element: &Element| row[usize::from(element)];
-        let mut by_total: Vec<Element> = elements::members(need).collect();
+        let mut by_total: Vec<Element> = bits::ones(need).collect();
         by_total.sort_by_key(total);
         // Where a part of the heap's own is not new, its sums with others are not new either.
         let mut new_totals = elements::empty(products.order);
         for part in by_total.chunk_by(|one, other| total(one) == total(other)) {
             if self.insert(image, total(&part[0]), part, effort)? {
-                elements::insert(&mut new_totals, total(&part[0]));
+                bits::set(&mut new_totals, total(&part[0]));
             }
         }
-        if elements::members(&new_totals).next().is_none() {
+        if bits::ones(&new_totals).next().is_none() {
             return Ok(true);
         }
         let (quotients, mut next) = (Quotients::by(row), 0);
@@ -96,14 +97,14 @@ impl Needs {
             let Some(total) = own.first().map(|&first| own_row[usize::from(first)]) else {
                 continue;
             };
-            if !elements::holds(&new_totals, total) {
+            if !bits::has(&new_totals, total) {
                 continue;
             }
             members.clear();
             let mut tried = 0;
             for &element in own.iter().flat_map(|&member| quotients.of(member)) {
                 tried += 1;
-                if elements::holds(need, own_row[usize::from(element)]) {
+                if bits::has(need, own_row[usize::from(element)]) {
                     members.push(element);
                 }
             }
@@ -158,7 +159,7 @@ impl Needs {
         let (start, length) = (self.members.len(), members.len() as u16);
         self.parts.push(Part { sketch, start, next: first, image, length })?;
         self.members.extend(members)?;
-        members.iter().for_each(|&member| elements::insert(self.needy.of_mut(member), image));
+        members.iter().for_each(|&member| bits::set(self.needy.of_mut(member), image));
         Ok(true)
     }
 }

@@ -4,6 +4,7 @@ use super::effort::Effort;
 use super::elements;
 use super::monoid::Products;
 use super::{Element, IDENTITY};
+use crate::bits;
 use crate::octal::diagram::Halt;
 use crate::octal::rules::Game;
 
@@ -38,14 +39,14 @@ impl<'a> OptionImages<'a> {
         effort.spend(2 + products.order / 32 + splitting)?;
         let mut images = elements::empty(products.order);
         for left in self.game.remainders(heap) {
-            elements::insert(&mut images, values[left as usize]);
+            bits::set(&mut images, values[left as usize]);
         }
         for total in self.game.split_totals(heap) {
             let place = total as usize % self.splits.len();
             if self.splits[place].0 != total {
                 self.splits[place] = (total, splits(&values[1..total as usize], products));
             }
-            elements::unite(&mut images, &self.splits[place].1);
+            bits::unite(&mut images, &self.splits[place].1);
         }
         Ok(Some(images))
     }
@@ -60,7 +61,7 @@ fn splits(values: &[Element], products: &Products) -> Vec<u32> {
     }
     let mut images = elements::empty(products.order);
     for (element, _) in (IDENTITY..).zip(occurs).filter(|&(_, occurs)| occurs) {
-        elements::insert(&mut images, element);
+        bits::set(&mut images, element);
     }
     images
 }

@@ -10,11 +10,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::Element;
 use super::monoid::Factors;
-use super::words::{Word, Words};
+use super::words::{Relation, Word, Words};
 use crate::budget::{Budget, Stop};
 
 // Stored presentations depend on these.
@@ -22,13 +21,6 @@ const STEPS_IN_ALL: usize = 1 << 20;
 const STEPS_FOR_A_CHAIN: usize = 1 << 13;
 /// How many letters more than the longer side the words of a chain may have.
 const DETOUR: u32 = 3;
-
-/// The least word of an element, with one more generator, equals the least word of their product.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Relation {
-    pub element: Element,
-    pub generator: u16,
-}
 
 /// In the order of their left sides.
 pub fn relations(words: &Words, budget: &Budget) -> Result<Vec<Relation>, Stop> {

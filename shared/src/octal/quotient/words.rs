@@ -2,15 +2,23 @@
 
 use std::fmt::Write;
 
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::monoid::{Factors, Monoid};
-use super::{Element, IDENTITY, Relation};
+use super::{Element, IDENTITY};
 
 /// The exponent of each generator.
 pub type Word = SmallVec<[u16; 16]>;
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+/// The least word of an element, with one more generator, equals the least word of their product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Relation {
+    pub element: Element,
+    pub generator: u16,
+}
 
 /// A monoid with the least word of each element.
 pub struct Words<'a> {

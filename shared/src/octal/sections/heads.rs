@@ -11,12 +11,13 @@ use smallvec::SmallVec;
 
 use super::Sections;
 use super::directory::Fingerprint;
-use super::draft::Draft;
 use super::fill::{EVERY_SLICE, Fill, moved};
-use super::library::SectionId;
 use super::moves::{Large, Move};
+use super::numbering::SectionId;
 use super::pieces::Pieces;
-use super::strips::{Strip, StripTable};
+use super::strip_table::StripTable;
+use super::strips::Strip;
+use super::tail_solver::TailSolver;
 use crate::budget::{Budget, Stop};
 use crate::octal::diagram::{Diagram, Halt, Node, View, with_stack};
 use crate::octal::rules::Heap;
@@ -95,24 +96,24 @@ impl Heads {
         // Two collections with nothing solved between them show that the diagram is too small.
         let mut last_advance = None;
         loop {
-            let library = sections.library.read();
-            let mut view = View::new(&library.diagram, budget)?;
+            let numbering = sections.numbering.read();
+            let mut view = View::new(&numbering.diagram, budget)?;
             view.max_steps = self.max_steps.saturating_sub(self.steps);
-            let (collections, before) = (library.collections, self.advance());
+            let (collections, before) = (numbering.collections, self.advance());
             let given_up = std::mem::take(&mut self.given_up);
-            let pieces = Pieces::new(&sections, &library, view, self.cap, given_up);
+            let pieces = Pieces::new(&sections, &numbering, view, self.cap, given_up);
             let mut attempt = Attempt {
                 sections: &sections,
                 pieces,
                 heads: self,
                 given,
                 spare: Vec::new(),
-                draft: Draft::default(),
+                tail_solver: TailSolver::default(),
             };
             let answer = with_stack(|| attempt.prepare().and_then(|()| question(&mut attempt)));
             let (steps, given_up) = (attempt.pieces.view.steps, attempt.pieces.given_up);
             (self.steps, self.given_up) = (self.steps + steps, given_up);
-            drop(library);
+            drop(numbering);
             if self.advance() > before || last_advance.is_none() {
                 last_advance = Some(collections);
             }
@@ -122,7 +123,7 @@ impl Heads {
                 Err(Halt::Stopped(stop)) => return Err(stop),
                 Err(Halt::Full) => {
                     let is_stuck = last_advance.is_some_and(|then| collections > then + 1);
-                    sections.library.make_room(is_stuck, budget)?;
+                    sections.numbering.make_room(is_stuck, budget)?;
                 }
             }
         }
@@ -167,7 +168,7 @@ pub struct Attempt<'a> {
     given: Option<&'a dyn Given>,
     /// Scratch space.
     spare: Vec<Source<'a>>,
-    draft: Draft,
+    tail_solver: TailSolver,
 }
 
 impl<'a> Attempt<'a> {
@@ -187,7 +188,7 @@ impl<'a> Attempt<'a> {
         let head: Large = heaps.iter().copied().filter(is_in_head).collect();
         let (table, place) = self.strip(&head)?;
         let section = self.heads.strip(table, place).get(tails.of(heaps));
-        Ok(self.pieces.view.descend(self.pieces.library.set(section), heaps, level))
+        Ok(self.pieces.view.descend(self.pieces.numbering.set(section), heaps, level))
     }
 
     /// The place of a head's strip in the task's own table.
@@ -259,7 +260,7 @@ impl<'a> Attempt<'a> {
         }
         let strip = |it: &Source| self.heads.strip(it.table, it.place.expect("it was sifted"));
         let sources: SmallVec<[_; 64]> = sources.iter().map(|it| (strip(it), it.by)).collect();
-        self.draft.solve(self.sections, &mut self.pieces, (whole, &sources), length, solved)
+        self.tail_solver.solve(self.sections, &mut self.pieces, (whole, &sources), length, solved)
     }
 
     /// The loads of each pass do not wait for one another, which is why there are three.

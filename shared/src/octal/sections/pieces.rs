@@ -15,8 +15,8 @@ use smallvec::SmallVec;
 
 use super::Sections;
 use super::fill::{EVERY_SLICE, Fill, SLICES, slice_of};
-use super::library::{Library, SectionId};
-use crate::octal::diagram::{Dear, Diagram, Halt, Levels, Node, Operation, View, with_stack};
+use super::numbering::{Numbering, SectionId};
+use crate::octal::diagram::{Costly, Diagram, Halt, Levels, Node, Operation, View, with_stack};
 use crate::octal::records::hash;
 use crate::octal::rules::Heap;
 
@@ -41,7 +41,7 @@ const RECENT: usize = 1 << 12;
 /// A thread's work on sections, until the next halt.
 pub struct Pieces<'a> {
     pub view: View<'a>,
-    pub library: &'a Library,
+    pub numbering: &'a Numbering,
     sections: &'a Sections,
     shifts: u32,
     cap: usize,
@@ -55,7 +55,7 @@ pub struct Pieces<'a> {
 impl<'a> Pieces<'a> {
     pub fn new(
         sections: &'a Sections,
-        library: &'a Library,
+        numbering: &'a Numbering,
         view: View<'a>,
         cap: usize,
         given_up: HashSet<SectionId>,
@@ -63,7 +63,7 @@ impl<'a> Pieces<'a> {
         let shifts = sections.moves.shifts.len() as u32;
         Self {
             view,
-            library,
+            numbering,
             sections,
             shifts,
             cap,
@@ -89,7 +89,7 @@ impl<'a> Pieces<'a> {
 
     #[inline]
     fn known_fill(&self, piece: PieceId) -> Fill {
-        Fill::from_bits(self.library.pieces[piece.0 as usize].load(Relaxed) as u16)
+        Fill::from_bits(self.numbering.pieces[piece.0 as usize].load(Relaxed) as u16)
     }
 
     /// The fill of a piece, with at least the slices in `wanted` made.
@@ -107,11 +107,11 @@ impl<'a> Pieces<'a> {
             let is_whole = slice.0 == self.whole[usize::from(sum)];
             let is_empty = slice == Node::NOTHING && !is_whole;
             if !is_whole && !is_empty {
-                self.library.slices_of(piece.0)?[usize::from(sum)].store(slice.0, Release);
+                self.numbering.slices_of(piece.0)?[usize::from(sum)].store(slice.0, Release);
             }
             let fill =
                 Fill { members: u8::from(!is_empty) << sum, gaps: u8::from(!is_whole) << sum };
-            self.library.pieces[piece.0 as usize].fetch_or(fill.bits().into(), Release);
+            self.numbering.pieces[piece.0 as usize].fetch_or(fill.bits().into(), Release);
         }
         Ok(self.known_fill(piece))
     }
@@ -119,7 +119,7 @@ impl<'a> Pieces<'a> {
     #[cold]
     fn shifted_slice(&mut self, PieceId(piece): PieceId, sum: u8) -> Result<Node, Halt> {
         let Sections { rules, levels, moves, .. } = self.sections;
-        let set = self.library.set(SectionId(piece / self.shifts));
+        let set = self.numbering.set(SectionId(piece / self.shifts));
         let mut shifted: SmallVec<[Node; 32]> = SmallVec::new();
         for parts @ &[later, earlier] in &moves.shifts[(piece % self.shifts) as usize] {
             let before = self.slice(*levels, set, sum ^ slice_of(rules, parts))?;
@@ -138,7 +138,8 @@ impl<'a> Pieces<'a> {
         if level == 0 || set == Node::NOTHING {
             return Ok(if sum == 0 { set } else { Node::NOTHING });
         }
-        let operation = Operation::Dear(Dear::Slice, set.0, u32::from(level) << 3 | u32::from(sum));
+        let operation =
+            Operation::Costly(Costly::Slice, set.0, u32::from(level) << 3 | u32::from(sum));
         if let Some(known) = self.view.recall(operation) {
             return Ok(Node(known));
         }
@@ -162,7 +163,7 @@ impl<'a> Pieces<'a> {
     pub fn first_section(&mut self) -> Result<SectionId, Halt> {
         let Sections { rules, levels, weight, .. } = self.sections;
         let set = Levels::new(rules, *weight).p_positions(&mut self.view, *levels)?;
-        self.library.number(&mut self.view, set)
+        self.numbering.number(&mut self.view, set)
     }
 
     /// The slices in which one of some pieces is already known to be whole.
@@ -181,7 +182,7 @@ impl<'a> Pieces<'a> {
             self.scratch.resize(2 * (pieces.len() + LANES), 0);
         }
         let (places, parts) = self.scratch.split_at_mut(pieces.len());
-        let (entries, partial) = (&*self.library.pieces, &*self.library.slices);
+        let (entries, partial) = (&*self.numbering.pieces, &*self.numbering.slices);
         let (mut whole, mut made, mut has_members) = (won.whole, EVERY_SLICE, 0);
         for (piece, place) in pieces.iter().zip(&mut *places) {
             let entry = entries[piece.0 as usize].load(Acquire);
@@ -250,15 +251,16 @@ impl<'a> Pieces<'a> {
     /// The number of the section, with a last bit that says whether it was given up.
     fn solve_or_give_up(&mut self, won: Node) -> Result<u32, Halt> {
         let Sections { rules, levels, weight, .. } = self.sections;
-        // The caps that meet in one library differ by a factor of two at least.
-        let operation = Operation::Dear(Dear::Section, won.0, self.cap.leading_zeros());
+        // The caps that meet in one numbering differ by a factor of two at least.
+        let operation = Operation::Costly(Costly::Section, won.0, self.cap.leading_zeros());
         if let Some(known) = self.view.recall(operation) {
             return Ok(known);
         }
         let solved =
             Levels::new(rules, *weight).solve_within(&mut self.view, *levels, won, self.cap)?;
         let set = solved.map_or_else(|| give_up(&mut self.view, won), Ok)?;
-        let marked = self.library.number(&mut self.view, set)?.0 << 1 | u32::from(solved.is_none());
+        let marked =
+            self.numbering.number(&mut self.view, set)?.0 << 1 | u32::from(solved.is_none());
         self.view.remember(operation, marked)?;
         Ok(marked)
     }
@@ -287,7 +289,7 @@ fn give_up(view: &mut View, won: Node) -> Result<Node, Halt> {
     if won.is_terminal() {
         return Ok(if won == Node::EVERYTHING { Node::NOTHING } else { Node::UNKNOWN });
     }
-    view.remembered(Operation::Dear(Dear::GiveUp, won.0, 0), |view| {
+    view.remembered(Operation::Costly(Costly::GiveUp, won.0, 0), |view| {
         view.step(1)?;
         let level = view.level(won);
         let (lasso, start) = (view.lasso(won, level), view.open()?);

@@ -3,7 +3,6 @@
 //! Few strips differ, so each is stored once, and a head costs one number. A strip also remembers
 //! what its pieces have in common, which lets a head pass over most of its options unread.
 
-use std::hash::BuildHasher;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -11,13 +10,9 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
-use super::Sections;
-use super::directory::{Directory, Entry, Fingerprint};
-use super::fill::{Fill, moved};
-use super::library::SectionId;
-use super::pieces::Pieces;
-use crate::budget::{Budget, Reservation, Stop};
-use crate::octal::diagram::Halt;
+use super::fill::Fill;
+use super::numbering::SectionId;
+use crate::budget::{Reservation, Stop};
 
 /// For each tail, the place of its section in a palette.
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,62 +45,24 @@ impl Cells {
 
 pub struct Strip {
     /// By shift: the fills of all its pieces together, by the nim-sum of tail and small part.
-    fills: Box<[AtomicU16]>,
+    pub(super) fills: Box<[AtomicU16]>,
     /// The distinct sections, in the order of their first tails.
     pub palette: Box<[SectionId]>,
     /// For each of those, a bit for the nim-sum of each of its tails.
-    nim_sums: Box<[u8]>,
+    pub(super) nim_sums: Box<[u8]>,
     pub cells: Cells,
     pub has_unknown: bool,
-    hash: u64,
-    reserved: Reservation,
+    pub(super) hash: u64,
+    pub(super) reserved: Reservation,
 }
 
 impl Strip {
-    fn new(
-        of_tails: &[SectionId],
-        hash: u64,
-        sections: &Sections,
-        pieces: &Pieces,
-    ) -> Result<Self, Stop> {
-        let (mut palette, mut nim_sums) = (Vec::new(), Vec::new());
-        let mut places = foldhash::HashMap::with_capacity_and_hasher(32, Default::default());
-        let place_of = |(&section, &sum): (&SectionId, &u8)| {
-            let place = *places.entry(section).or_insert_with(|| {
-                palette.push(section);
-                nim_sums.push(0);
-                palette.len() as u32 - 1
-            });
-            nim_sums[place as usize] |= 1 << sum;
-            place
-        };
-        let cells: Box<[u32]> =
-            of_tails.iter().zip(&*sections.tails.nim_sums).map(place_of).collect();
-        let cells = match palette.len() {
-            ..=256 => Cells::Narrow(cells.iter().map(|&cell| cell as u8).collect()),
-            _ => Cells::Wide(cells),
-        };
-        let shifts = sections.moves.shifts.len();
-        // The allocator's headers and the entries of tables take about as much again as the strip.
-        let bytes =
-            2 * size_of::<Self>() + 2 * shifts + 5 * palette.len() + cells.width() * cells.len();
-        Ok(Self {
-            reserved: pieces.view.budget.reserve(bytes as u64)?,
-            fills: (0..shifts).map(|_| AtomicU16::new(0)).collect(),
-            has_unknown: palette.iter().any(|&section| pieces.library.has_unknown(section)),
-            palette: palette.into(),
-            nim_sums: nim_sums.into(),
-            cells,
-            hash,
-        })
-    }
-
     #[inline]
     pub fn get(&self, tail: usize) -> SectionId {
         self.palette[self.cells.get(tail)]
     }
 
-    fn is(&self, of_tails: &[SectionId], hash: u64) -> bool {
+    pub fn is(&self, of_tails: &[SectionId], hash: u64) -> bool {
         self.hash == hash
             && self.cells.len() == of_tails.len()
             && of_tails.iter().enumerate().all(|(tail, &section)| self.get(tail) == section)
@@ -115,22 +72,6 @@ impl Strip {
     pub fn known_fill(&self, shift: u32) -> Fill {
         Fill::from_bits(self.fills[shift as usize].load(Relaxed))
     }
-
-    /// Makes the slices in `wanted`. One is whole, or empty, if it is so beside every tail.
-    #[cold]
-    pub fn make_fill(&self, shift: u32, wanted: u8, pieces: &mut Pieces) -> Result<Fill, Halt> {
-        let mut all = Fill::default();
-        for (&section, &sums) in self.palette.iter().zip(&self.nim_sums) {
-            for sum in (0..8).filter(|sum| sums >> sum & 1 == 1) {
-                let open = wanted & !(all.members & all.gaps);
-                let fill = pieces.fill(pieces.id(section, shift), moved(open, sum))?.moved(sum);
-                all.members |= fill.members & open;
-                all.gaps |= fill.gaps & open;
-            }
-        }
-        self.fills[shift as usize].fetch_or(all.bits(), Relaxed);
-        Ok(self.known_fill(shift))
-    }
 }
 
 /// The strips that some table holds.
@@ -138,7 +79,7 @@ impl Strip {
 pub struct StripSet(Mutex<HashTable<(u64, Weak<Strip>)>>);
 
 impl StripSet {
-    fn intern(
+    pub fn intern(
         &self,
         of_tails: &[SectionId],
         hash: u64,
@@ -157,63 +98,5 @@ impl StripSet {
         }
         strips.entry(hash, |it| it.0 == hash, |it| it.0).insert((hash, Arc::downgrade(&strip)));
         Ok(strip)
-    }
-}
-
-/// The strips of some heads.
-pub struct StripTable {
-    /// From a head to its place in `strips`, counted from 1.
-    pub directory: Directory,
-    pub strips: Vec<Arc<Strip>>,
-    places: HashTable<u32>,
-}
-
-impl StripTable {
-    pub fn with_room(heads: usize, budget: &Budget) -> Result<Self, Stop> {
-        let directory = Directory::with_room(heads, budget)?;
-        Ok(Self { directory, strips: Vec::new(), places: HashTable::new() })
-    }
-
-    /// The place of a head's strip.
-    #[inline]
-    pub fn find(&self, head: Fingerprint) -> Option<u32> {
-        self.directory.get(head).map(|number| number.get() - 1)
-    }
-
-    /// The place of the strip that has these sections, which is added if it is new.
-    pub fn place_of(
-        &mut self,
-        of_tails: &[SectionId],
-        sections: &Sections,
-        pieces: &Pieces,
-    ) -> Result<u32, Stop> {
-        let hash = foldhash::quality::FixedState::default().hash_one(of_tails);
-        let is_it = |&place: &u32| self.strips[place as usize].is(of_tails, hash);
-        if let Some(&known) = self.places.find(hash, is_it) {
-            return Ok(known);
-        }
-        let make = || Strip::new(of_tails, hash, sections, pieces);
-        self.strips.push(sections.strips.intern(of_tails, hash, make)?);
-        let place = self.strips.len() as u32 - 1;
-        self.places.insert_unique(hash, place, |&place| self.strips[place as usize].hash);
-        Ok(place)
-    }
-
-    pub fn add(&mut self, head: Fingerprint, place: u32, budget: &Budget) -> Result<(), Stop> {
-        self.directory.add(Entry::new(head, place + 1), budget)
-    }
-
-    /// Forgets the heads whose strips leave anything unknown.
-    pub fn forget_unknown(&mut self, budget: &Budget) -> Result<(), Stop> {
-        let is_known = |entry: Entry| !self.strips[entry.number() as usize - 1].has_unknown;
-        self.directory = self.directory.filtered(self.directory.count(), is_known, budget)?;
-        Ok(())
-    }
-
-    /// With its share of each strip that other tables hold too.
-    pub fn bytes(&self) -> u64 {
-        let share = |strip: &Arc<Strip>| strip.reserved.bytes() / Arc::strong_count(strip) as u64;
-        Directory::bytes_for(self.directory.count() as u64)
-            + self.strips.iter().map(share).sum::<u64>()
     }
 }

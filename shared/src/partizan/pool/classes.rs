@@ -1,9 +1,10 @@
 //! Antichains of one side, sorted by what they add to a signature, and tallied under one.
 
-use super::bits::{self, Bits};
+use super::matrix::Set;
 use super::reduce::Scratch;
 use super::sides::binomials;
 use super::{Place, Pool, Tally};
+use crate::bits;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::memory::Map;
 use crate::partizan::Side;
@@ -54,9 +55,9 @@ struct Entry {
 /// The antichains that cover the same probes.
 #[derive(Default)]
 pub struct Class {
-    pub covered: Bits,
+    pub covered: Set,
     /// The replies to any of them.
-    pub replies: Bits,
+    pub replies: Set,
     entries: Vec<Entry>,
     places: Vec<Place>,
     /// The replies to each, end to end.
@@ -68,7 +69,7 @@ pub struct Class {
 pub struct Classes {
     /// In the order in which they were first met.
     pub list: Vec<Class>,
-    numbers: Map<Bits, usize>,
+    numbers: Map<Set, usize>,
     pub antichains: usize,
     reserved: Reservation,
 }
@@ -104,7 +105,7 @@ impl Classes {
         class.places.extend(antichain.iter().copied());
         self.reserved.make_room(&mut class.reply_masks, replies.len())?;
         class.reply_masks.extend(replies.iter().copied());
-        class.replies.iter_mut().zip(replies).for_each(|(word, more)| *word |= more);
+        bits::unite(&mut class.replies, &replies);
         let Weight { sides, options, pairs } = *entry.weight(half);
         let width = sides * u128::from(entry.size);
         class.at_rest.add(&Tally {

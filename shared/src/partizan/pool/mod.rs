@@ -4,8 +4,8 @@
 //! options of the pool's values, their options, and so on. Which probes are ≤ G and which are ≥ G
 //! is G's *signature*. Given that, each side reduces without regard to the other.
 
-mod bits;
 mod classes;
+mod matrix;
 mod members;
 mod order;
 mod reduce;
@@ -16,7 +16,7 @@ mod tally;
 mod whole;
 
 pub use super::values::Fate;
-pub use bits::Place;
+pub use matrix::Place;
 pub use members::{Members, MembersError};
 pub use order::Order;
 pub use relations::Pool;

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::bits::{self, Bits};
+use super::matrix::Set;
 use super::{Place, Pool};
+use crate::bits;
 use crate::budget::{Budget, Stop};
 use crate::partizan::Side;
 use crate::partizan::values::pairs;
@@ -31,7 +32,7 @@ impl Pool {
     /// The share of some members in each count.
     pub fn order(&self, members: Range<u64>, budget: &Budget) -> Result<Order, Stop> {
         let _reserved = budget.reserve((self.members * (self.members / 8 + 64)) as u64)?;
-        let below: Vec<Bits> =
+        let below: Vec<Set> =
             (0..self.members as Place).map(|member| self.beneath(Side::Left, &[member])).collect();
         let counts: Vec<u64> = below.iter().map(|set| bits::count(set.iter().copied())).collect();
         let count = |member: Place| counts[usize::from(member)];

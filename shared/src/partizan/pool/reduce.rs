@@ -1,7 +1,8 @@
 //! One side of a form, reduced by table. It takes the rounds of `Values::steps`, and counts alike.
 
 use super::relations::Probe;
-use super::{Place, Pool, bits};
+use super::{Place, Pool};
+use crate::bits;
 use crate::partizan::Side;
 use crate::partizan::values::{Fate, pairs};
 
@@ -51,7 +52,7 @@ impl Pool {
             for &option in unseen.iter() {
                 let replies = &replies[usize::from(option)];
                 fate.bypass_comparisons += replies.len() as u64;
-                let mut found = replies.iter().filter(|&&reply| bits::has(reversing, reply.into()));
+                let mut found = replies.iter().filter(|&&reply| bits::has(reversing, reply));
                 let Some(&simplest) = found.next() else {
                     reduced.push(option);
                     continue;

@@ -1,7 +1,8 @@
 //! The order and the options of a pool's values, from which the signature of any form follows.
 
-use super::bits::{self, Bits, Matrix, Place};
+use super::matrix::{Matrix, Place, Set};
 use super::members::{Members, probes};
+use crate::bits;
 use crate::budget::Reservation;
 use crate::memory::Map;
 use crate::partizan::{Error, Side, Value};
@@ -26,7 +27,7 @@ pub struct Pool {
 }
 
 /// For each side, the probes that are no better for it than some form.
-pub type Signature = [Bits; 2];
+pub type Signature = [Set; 2];
 
 impl Pool {
     pub fn new(members: &mut Members) -> Result<Self, Error> {
@@ -61,7 +62,7 @@ impl Pool {
         for side in Side::BOTH {
             for (place, options) in pool.options[side].iter().enumerate() {
                 let row = pool.option_masks[side].row_mut(place);
-                options.iter().for_each(|&probe| bits::set(row, probe.into()));
+                options.iter().for_each(|&probe| bits::set(row, probe));
             }
         }
         values.sort(&mut all);
@@ -83,7 +84,7 @@ impl Pool {
         let signature = self.signature([&left, &right]);
         for side in Side::BOTH {
             let (class, opposite) = (&class[side.other()][..], &signature[side.other()][..]);
-            let mut row = Bits::from_elem(0, class.len());
+            let mut row = Set::from_elem(0, class.len());
             for (other, word) in (0..self.options[side].len()).map(|other| (other, other / 64)) {
                 let holds = !bits::has(class, other) & !self.has_option_in(side, other, opposite);
                 row[word] |= u64::from(holds) << (other % 64);
@@ -102,28 +103,29 @@ impl Pool {
     pub(super) fn has_option_in(&self, side: Side, place: usize, probes: &[u64]) -> bool {
         match probes {
             [word] => self.option_masks[side].row(place)[0] & word != 0,
-            _ => self.options[side][place].iter().any(|&probe| bits::has(probes, probe.into())),
+            _ => self.options[side][place].iter().any(|&probe| bits::has(probes, probe)),
         }
     }
 
     /// The number of members.
+    #[allow(clippy::len_without_is_empty, reason = "no pool is empty")]
     pub fn len(&self) -> usize {
         self.members
     }
 
     /// All that one side adds to the signature: the probes that are no better than some option.
-    pub(super) fn class(&self, side: Side, options: &[Place]) -> Bits {
+    pub(super) fn class(&self, side: Side, options: &[Place]) -> Set {
         self.covered[side].union(options.iter().copied())
     }
 
     /// The opponent's replies to some options.
-    pub(super) fn replies(&self, side: Side, options: &[Place]) -> Bits {
+    pub(super) fn replies(&self, side: Side, options: &[Place]) -> Set {
         self.option_masks[side.other()].union(options.iter().copied())
     }
 
     /// X ≤ G unless some Right option of G is ≤ X, or some Left option of X is ≥ G.
     pub(super) fn signature(&self, classes: [&[u64]; 2]) -> Signature {
-        let mut signature = classes.map(|class| Bits::from_elem(0, class.len()));
+        let mut signature = classes.map(|class| Set::from_elem(0, class.len()));
         let [left, right] = &mut signature;
         let mut signature_words = [&mut left[..], &mut right[..]];
         for (probe, &place) in self.probes.iter().enumerate() {
@@ -138,6 +140,6 @@ impl Pool {
 
     #[inline]
     pub(super) fn is_worse(&self, side: Side, one: Place, other: Place) -> bool {
-        bits::has(self.worse[side].row(other.into()), one.into())
+        bits::has(self.worse[side].row(other.into()), one)
     }
 }

@@ -1,7 +1,8 @@
 //! Forms drawn uniformly and independently. Each depends only on the seed and its own number.
 
 use super::reduce::Scratch;
-use super::{Bounds, Place, Pool, bits};
+use super::{Bounds, Place, Pool};
+use crate::bits;
 use crate::partizan::Side;
 use crate::partizan::values::{Fate, pairs};
 

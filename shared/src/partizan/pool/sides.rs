@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Members, Place, Pool, bits};
+use super::{Members, Place, Pool};
+use crate::bits;
 use crate::partizan::{Error, Side};
 
 /// With it, every total of a sweep fits in 128 bits.
@@ -168,7 +169,7 @@ impl Pool {
     }
 
     /// The members that deleting would take from a side that holds this antichain.
-    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> bits::Bits {
+    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> super::matrix::Set {
         let mut beneath = self.worse[side].union(antichain.iter().copied());
         bits::truncate(&mut beneath, self.members);
         beneath

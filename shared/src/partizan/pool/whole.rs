@@ -12,7 +12,8 @@ use super::classes::{Class, Classes, Half};
 use super::reduce::Scratch;
 use super::relations::Signature;
 use super::sides::{supersets, visited_side};
-use super::{Bounds, Distinct, Place, Pool, Prefixes, Tally, bits};
+use super::{Bounds, Distinct, Place, Pool, Prefixes, Tally};
+use crate::bits;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::memory::Map;
 
