@@ -2,10 +2,10 @@
 //!
 //! **Internal** to gamesweep. It knows no game, except through the census contract.
 //!
-//! The [`scheduler`] decides, and does no I/O. The hub is the task that feeds it. The keeper is
+//! The [`scheduler`] decides, and does no I/O. The dispatcher is the task that feeds it. The keeper is
 //! the thread that writes to the [`store`]. The services turn gRPC calls into messages to both.
 
-mod hub;
+mod dispatcher;
 pub mod ids;
 mod keeper;
 mod listening;
@@ -18,8 +18,3 @@ pub mod store;
 
 pub use listening::Listen;
 pub use server::{Coordinator, CoordinatorError, Purpose, Settings};
-
-/// No lock in this crate guards a value that a panic could leave half made.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

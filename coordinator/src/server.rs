@@ -10,11 +10,11 @@ use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
-use crate::hub::{Hub, Message};
+use crate::dispatcher::{Dispatcher, Message};
 use crate::keeper::{Command, Keeper};
 use crate::listening::{self, Listen};
 use crate::scheduler::{Policy, Scheduler};
-use crate::service::{self, Shared};
+use crate::service::{self, Backend};
 use crate::store::{Folder, Holder, Identity, IfMissing, StoreError};
 
 /// How long to wait for a short command that holds the store.
@@ -62,7 +62,7 @@ pub struct Coordinator {
     commands: blocking::Sender<Command>,
     /// `None` once its outcome is taken.
     keeper: Option<oneshot::Receiver<Result<(), StoreError>>>,
-    hub: JoinHandle<()>,
+    dispatcher: JoinHandle<()>,
     server: JoinHandle<Result<(), tonic::transport::Error>>,
     /// Dropping it closes the connections.
     _serving: oneshot::Sender<()>,
@@ -125,11 +125,11 @@ impl Coordinator {
         let seed = getrandom::u64().map_err(failed)?;
         let heartbeat = settings.policy.heartbeat();
         let scheduler = Scheduler::new(settings.policy.clone(), keeper.convicts(), seed);
-        let mut hub = Hub::new(scheduler, commands.clone(), snapshots);
+        let mut dispatcher = Dispatcher::new(scheduler, commands.clone(), snapshots);
         // Before any call is served, so that a late result finds its stage open.
-        first.into_iter().for_each(|update| hub.receive(Message::Update(update)));
+        first.into_iter().for_each(|update| dispatcher.receive(Message::Update(update)));
 
-        let shared = Shared::new(
+        let backend = Backend::new(
             catalog,
             folder.clone(),
             keeper.hints(),
@@ -138,7 +138,7 @@ impl Coordinator {
             (messages.clone(), commands.clone(), snapshot),
         );
         let (_serving, stopped) = oneshot::channel();
-        let server = service::serve(shared, listener, stopped).await?;
+        let server = service::serve(backend, listener, stopped).await.map_err(failed)?;
         let (outcome, keeper_outcome) = oneshot::channel();
         let keep = move || {
             let ended =
@@ -153,7 +153,7 @@ impl Coordinator {
             addresses,
             commands,
             keeper: Some(keeper_outcome),
-            hub: tokio::spawn(hub.run(inbox, heartbeat)),
+            dispatcher: tokio::spawn(dispatcher.run(inbox, heartbeat)),
             server,
             _serving,
         })
@@ -180,7 +180,7 @@ impl Coordinator {
                     _ => failed("the store's thread stopped"),
                 }
             }
-            _ = &mut self.hub => failed("the scheduler stopped"),
+            _ = &mut self.dispatcher => failed("the scheduler stopped"),
             outcome = &mut self.server => failed(format!("the server stopped: {outcome:?}")),
         }
     }
@@ -200,13 +200,13 @@ impl Coordinator {
 
 impl Drop for Coordinator {
     fn drop(&mut self) {
-        self.hub.abort();
+        self.dispatcher.abort();
         self.server.abort();
         let _ = self.commands.send(Command::Stop);
     }
 }
 
-pub(crate) fn failed(cause: impl ToString) -> CoordinatorError {
+fn failed(cause: impl ToString) -> CoordinatorError {
     CoordinatorError::Failed(cause.to_string())
 }
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::Worker;
+use crate::state::Worker;
 
-const GLANCE: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(100);
 
 /// Ready when the worker has been idle for as long as its settings allow.
 ///
@@ -12,15 +12,15 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// a coordinator that never returns would otherwise hold an allocation to its time limit.
 pub async fn exhausted(worker: &Worker) {
     let Some(limit) = worker.settings.idle_exit else { return std::future::pending().await };
-    // Glances are counted, so neither the self-test nor a suspension passes for idleness.
+    // Polls are counted, so neither the self-test nor a suspension passes for idleness.
     let (mut idle, mut last) = (Duration::ZERO, None);
     while idle < limit {
-        tokio::time::sleep(GLANCE).await;
+        tokio::time::sleep(POLL).await;
         let idle_since = worker.shards.idle_since();
         let steps = worker.shards.progress().iter().fold(0, |sum, it| it.steps.wrapping_add(sum));
         let has_changed = last.replace((idle_since, steps)) != Some((idle_since, steps));
         let is_engaged = idle_since.is_none() && worker.link.present_client().is_some();
-        idle = if has_changed || is_engaged { Duration::ZERO } else { idle + GLANCE };
+        idle = if has_changed || is_engaged { Duration::ZERO } else { idle + POLL };
     }
     tracing::info!("leaving, after {} s without work", limit.as_secs());
 }

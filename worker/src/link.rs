@@ -6,36 +6,36 @@ use gamesweep_proto::internal::{Report, report};
 use tokio::sync::{mpsc, watch};
 
 #[derive(Clone)]
-pub struct Line {
+pub struct Endpoints {
     pub client: WorkClient<Connection>,
     pub reports: mpsc::UnboundedSender<Report>,
 }
 
 #[derive(Clone, Default)]
-pub struct Link(watch::Sender<Option<Line>>);
+pub struct Link(watch::Sender<Option<Endpoints>>);
 
 impl Link {
-    pub fn set(&self, line: Option<Line>) {
-        self.0.send_replace(line);
+    pub fn set(&self, endpoints: Option<Endpoints>) {
+        self.0.send_replace(endpoints);
     }
 
     /// A report may be lost: heartbeats tell the coordinator what is really held.
     pub fn report(&self, report: report::Report) {
-        if let Some(line) = &*self.0.borrow() {
-            let _ = line.reports.send(Report { report: Some(report) });
+        if let Some(endpoints) = &*self.0.borrow() {
+            let _ = endpoints.reports.send(Report { report: Some(report) });
         }
     }
 
     pub fn present_client(&self) -> Option<WorkClient<Connection>> {
-        self.0.borrow().as_ref().map(|line| line.client.clone())
+        self.0.borrow().as_ref().map(|endpoints| endpoints.client.clone())
     }
 
     /// Waits for a connection.
     pub async fn client(&self) -> WorkClient<Connection> {
         let mut changes = self.0.subscribe();
         loop {
-            if let Some(line) = &*changes.borrow_and_update() {
-                return line.client.clone();
+            if let Some(endpoints) = &*changes.borrow_and_update() {
+                return endpoints.client.clone();
             }
             let _ = changes.changed().await;
         }

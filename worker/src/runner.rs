@@ -1,16 +1,16 @@
 //! Running one shard on one of the worker's threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gamesweep_census::{Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::inputs::Held;
-use crate::lock;
 
 /// Solvers recurse. Only the pages that they touch are ever allocated.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -48,12 +48,12 @@ impl Runner {
 
     /// Replaces the caches, so that not even a running shard can put an old value back.
     pub fn forget(&self) {
-        let old = std::mem::take(&mut *lock(&self.caches));
+        let old = std::mem::take(&mut *self.caches.lock());
         old.clear();
     }
 
     pub async fn run(&self, job: Job) -> Result<Computed, ShardError> {
-        let caches = if job.ticket.cold { Arc::default() } else { Arc::clone(&lock(&self.caches)) };
+        let caches = if job.ticket.cold { Arc::default() } else { Arc::clone(&self.caches.lock()) };
         let (sender, outcome) = oneshot::channel();
         self.pool.spawn(move || {
             let outcome = catch_unwind(AssertUnwindSafe(move || compute(&job, &caches)));

@@ -15,8 +15,9 @@ use tonic::{Code, Status};
 use tracing::{info, warn};
 
 use crate::backoff::Backoff;
-use crate::link::Line;
-use crate::{Worker, WorkerError, shard};
+use crate::link::Endpoints;
+use crate::shard;
+use crate::state::{Worker, WorkerError};
 
 /// A borrowed machine gets its memory back after this long without work.
 const IDLE_CACHE_LIFE: Duration = Duration::from_secs(60);
@@ -87,7 +88,7 @@ async fn attend(
     };
     let _ = reports.send(Report { report: Some(report::Report::Hello(hello)) });
     let mut orders = client.join(UnboundedReceiverStream::new(outgoing)).await?.into_inner();
-    worker.link.set(Some(Line { client, reports }));
+    worker.link.set(Some(Endpoints { client, reports }));
 
     let mut heartbeats = interval(Duration::from_secs(1));
     loop {
@@ -119,8 +120,9 @@ async fn attend(
 
 fn peak_memory() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes =
-        |line: &str| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok();
+    let kibibytes = |endpoints: &str| {
+        endpoints.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()
+    };
     status.lines().find_map(kibibytes).map_or(0, |kibibytes: u64| kibibytes << 10)
 }
 

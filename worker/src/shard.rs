@@ -1,141 +1,27 @@
 //! The life of a lease: fetch, compute, deliver.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use gamesweep_census::{Hints, NoHints, ShardError, StageKey};
 use gamesweep_proto::internal::delivery::Part;
 use gamesweep_proto::internal::release::Cause;
 use gamesweep_proto::internal::report::Report;
-use gamesweep_proto::internal::{Delivery, Grant, Head, Progress, Release, Tail, Ticket};
-use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT, THREAD_LIMIT};
-use gamesweep_shared::budget::{Budget, Stop};
-use tokio::sync::{Notify, RwLock, Semaphore};
-use tokio::task::AbortHandle;
+use gamesweep_proto::internal::{Delivery, Grant, Head, Release, Tail, Ticket};
+use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT};
+use gamesweep_shared::budget::Stop;
 use tonic::Code;
 use tracing::{debug, warn};
 
 use crate::backoff::Backoff;
 use crate::hints::RemoteHints;
-use crate::inputs;
+use crate::leases::{Canceller, Lease};
 use crate::runner::{Computed, Job};
-use crate::{Worker, lock};
-
-/// Shards that a thread may have begun and not had acknowledged. It bounds the coordinator's queue.
-const UNACKNOWLEDGED_PER_THREAD: usize = 8;
-
-/// A way to stop a shard, whether it is computing or waiting.
-#[derive(Clone)]
-struct Brake {
-    budget: Budget,
-    pulled: Arc<Notify>,
-}
-
-impl Brake {
-    fn pull(&self) {
-        self.budget.cancel();
-        self.pulled.notify_one();
-    }
-
-    async fn unless_pulled<T>(&self, wait: impl Future<Output = T>) -> Result<T, Stop> {
-        tokio::select! {
-            value = wait => Ok(value),
-            () = self.pulled.notified() => Err(Stop::Cancelled),
-        }
-    }
-}
-
-struct Lease {
-    /// Without its key.
-    ticket: Ticket,
-    granted: Instant,
-    brake: Brake,
-    task: AbortHandle,
-}
-
-struct Leases {
-    held: HashMap<u64, Lease>,
-    last_ended: Instant,
-    leaving: bool,
-    hint_era: Option<u64>,
-}
-
-pub struct Shards {
-    leases: Mutex<Leases>,
-    ended: Notify,
-    unacknowledged: Semaphore,
-    /// Held for writing by a shard that needs all the memory to itself.
-    floor: RwLock<()>,
-}
-
-impl Shards {
-    pub fn new(threads: u32) -> Self {
-        let leases = Leases {
-            held: HashMap::new(),
-            last_ended: Instant::now(),
-            leaving: false,
-            hint_era: None,
-        };
-        Self {
-            leases: Mutex::new(leases),
-            ended: Notify::new(),
-            unacknowledged: Semaphore::new(threads as usize * UNACKNOWLEDGED_PER_THREAD),
-            floor: RwLock::new(()),
-        }
-    }
-
-    /// The latest, as many as fit a hello. Any others are computed, and need no lease to be delivered.
-    pub fn tickets(&self) -> Vec<Ticket> {
-        let leases = lock(&self.leases);
-        let mut held = Vec::from_iter(leases.held.values());
-        held.sort_by_key(|lease| std::cmp::Reverse(lease.granted));
-        held.iter().take(THREAD_LIMIT as usize).map(|lease| lease.ticket.clone()).collect()
-    }
-
-    pub fn progress(&self) -> Vec<Progress> {
-        (lock(&self.leases).held.iter())
-            .map(|(&lease, held)| Progress { lease, steps: held.brake.budget.progress() })
-            .collect()
-    }
-
-    pub fn idle_since(&self) -> Option<Instant> {
-        let leases = lock(&self.leases);
-        leases.held.is_empty().then_some(leases.last_ended)
-    }
-
-    /// A result that is already computed is still delivered.
-    pub fn cancel(&self, lease: u64) {
-        if let Some(lease) = lock(&self.leases).held.get(&lease) {
-            lease.brake.pull();
-        }
-    }
-
-    pub fn leave(&self) {
-        let mut leases = lock(&self.leases);
-        leases.leaving = true;
-        leases.held.values().for_each(|lease| lease.brake.pull());
-    }
-
-    pub fn is_leaving(&self) -> bool {
-        lock(&self.leases).leaving
-    }
-
-    pub async fn drained(&self) {
-        while self.idle_since().is_none() {
-            self.ended.notified().await;
-        }
-    }
-
-    pub fn abandon(&self) {
-        self.leave();
-        lock(&self.leases).held.values().for_each(|lease| lease.task.abort());
-    }
-}
+use crate::state::Worker;
 
 pub fn start(worker: &Arc<Worker>, mut grant: Grant) {
     let Some(ticket) = grant.ticket.take() else { return };
-    let mut leases = lock(&worker.shards.leases);
+    let mut leases = worker.shards.leases.lock();
     if leases.leaving || leases.held.contains_key(&ticket.lease) {
         return;
     }
@@ -145,21 +31,23 @@ pub fn start(worker: &Arc<Worker>, mut grant: Grant) {
     {
         worker.runner.forget();
     }
-    let brake = Brake { budget: worker.budget.sibling(), pulled: Arc::default() };
+    let canceller = Canceller { budget: worker.budget.sibling(), cancelled: Arc::default() };
     let task = tokio::spawn({
-        let (worker, ticket, brake) = (Arc::clone(worker), ticket.clone(), brake.clone());
+        let (worker, ticket, canceller) = (Arc::clone(worker), ticket.clone(), canceller.clone());
         async move {
-            if let Err(error) = fulfil(&worker, &ticket, &grant, &brake).await {
+            if let Err(error) = fulfil(&worker, &ticket, &grant, &canceller).await {
                 release(&worker, &ticket, error);
             }
-            let mut leases = lock(&worker.shards.leases);
+            let mut leases = worker.shards.leases.lock();
             leases.held.remove(&ticket.lease);
             leases.last_ended = Instant::now();
             worker.shards.ended.notify_one();
         }
     });
     let (ticket, granted) = (without_key(&ticket), Instant::now());
-    leases.held.insert(ticket.lease, Lease { ticket, granted, brake, task: task.abort_handle() });
+    leases
+        .held
+        .insert(ticket.lease, Lease { ticket, granted, canceller, task: task.abort_handle() });
 }
 
 fn without_key(ticket: &Ticket) -> Ticket {
@@ -182,21 +70,21 @@ async fn fulfil(
     worker: &Worker,
     ticket: &Ticket,
     grant: &Grant,
-    brake: &Brake,
+    canceller: &Canceller,
 ) -> Result<(), ShardError> {
     let shards = &worker.shards;
-    let _permit = brake.unless_pulled(shards.unacknowledged.acquire()).await?;
+    let _permit = canceller.unless_cancelled(shards.unacknowledged.acquire()).await?;
     let beside_others = {
-        let _floor = brake.unless_pulled(shards.floor.read()).await?;
-        compute(worker, ticket, grant, brake).await
+        let _memory = canceller.unless_cancelled(shards.memory.read()).await?;
+        compute(worker, ticket, grant, canceller).await
     };
     let computed = match beside_others {
         // A shard is too large for this worker only if it fails with the whole budget to itself.
         Err(ShardError::Stopped(Stop::OutOfMemory { .. })) => {
-            let _floor = brake.unless_pulled(shards.floor.write()).await?;
+            let _memory = canceller.unless_cancelled(shards.memory.write()).await?;
             worker.runner.forget();
             worker.inputs.shrink_to(0);
-            compute(worker, ticket, grant, brake).await?
+            compute(worker, ticket, grant, canceller).await?
         }
         outcome => outcome?,
     };
@@ -210,15 +98,16 @@ async fn compute(
     worker: &Worker,
     ticket: &Ticket,
     grant: &Grant,
-    brake: &Brake,
+    canceller: &Canceller,
 ) -> Result<Computed, ShardError> {
     let kind = worker.catalog.kind(&StageKey::from_text(&ticket.key))?;
-    let budget = brake.budget.clone();
-    if ticket.cold && inputs::drop_altered(worker, &grant.inputs).await {
+    let budget = canceller.budget.clone();
+    if ticket.cold && worker.inputs.drop_altered(&grant.inputs).await {
         warn!("an input has changed in this worker's memory; it is fetched again");
         worker.runner.forget();
     }
-    let inputs = brake.unless_pulled(inputs::gather(worker, &grant.inputs, &budget)).await??;
+    let gathering = worker.inputs.gather(&worker.link, &grant.inputs, &budget);
+    let inputs = canceller.unless_cancelled(gathering).await??;
     worker.link.report(Report::Started(ticket.lease));
     let Ticket { key, start, end, cold, .. } = ticket;
     debug!(stage = key, start, end, check = cold, "computing");

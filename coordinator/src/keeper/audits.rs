@@ -2,26 +2,15 @@
 
 use tokio::sync::oneshot;
 
-use super::Keeper;
-use super::checks::{CHECKS_AT_ONCE, Sponsor};
+use super::checks::CHECKS_AT_ONCE;
+use super::state::{Audit, Requester};
+use super::{AuditReport, Keeper};
 use crate::ids::SweepId;
 use crate::provenance::Check;
 use crate::store::StoreError;
 
 /// After this many, the rest of an audit would most likely go the same way.
 const PROBLEMS_LIMIT: usize = 100;
-
-#[derive(Debug, Default)]
-pub struct AuditReport {
-    pub recomputed: u64,
-    pub problems: Vec<String>,
-}
-
-pub(super) struct Audit {
-    waiting: std::vec::IntoIter<Check>,
-    pub report: AuditReport,
-    reply: oneshot::Sender<AuditReport>,
-}
 
 impl Keeper {
     pub(super) fn begin_audit(&mut self, checks: Vec<Check>, reply: oneshot::Sender<AuditReport>) {
@@ -32,15 +21,15 @@ impl Keeper {
     /// Begins more checks, and ends the audits that are done or that nobody waits for.
     pub(super) fn advance_audits(&mut self) -> Result<(), StoreError> {
         for (id, mut audit) in std::mem::take(&mut self.audits) {
-            let (sponsor, mut running) = (Sponsor::Audit(id), 0);
+            let (requester, mut running) = (Requester::Audit(id), 0);
             if audit.reply.is_closed() || audit.report.problems.len() >= PROBLEMS_LIMIT {
-                self.end_checks(self.checks.picked(|running| running.sponsor == sponsor))?;
+                self.end_checks(self.checks.picked(|running| running.requester == requester))?;
             } else {
-                running = self.checks.of(sponsor).count();
+                running = self.checks.of(requester).count();
                 while running < CHECKS_AT_ONCE
                     && let Some(check) = audit.waiting.next()
                 {
-                    running += usize::from(self.begin_check(sponsor, check, u64::MAX));
+                    running += usize::from(self.begin_check(requester, check, u64::MAX));
                 }
             }
             if running > 0 {

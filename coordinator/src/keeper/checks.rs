@@ -10,64 +10,17 @@ use std::time::{Duration, Instant};
 use rangemap::RangeSet;
 
 use super::Keeper;
+use super::state::{Checks, Requester, Running};
 use crate::ids::{AttemptId, Author, Fingerprint, LeaseId, StageId, SweepId};
-use crate::lock;
 use crate::provenance::{Check, Definition, Opinion, Record, Topic};
-use crate::scheduler::{Demand, Event, Opening, Standing};
+use crate::scheduler::{Demand, Event, Opening, SweepStatus};
 use crate::store::{StageFile, StoreError};
 
-/// The scheduler holds this many checks of one sponsor at a time.
+/// The scheduler holds this many checks of one requester at a time.
 pub(super) const CHECKS_AT_ONCE: usize = 256;
 /// A checker is recorded by writing its stage's file again, so they are gathered for this long, or
 /// for this many times as long as the writing took.
 const GATHERING: (Duration, u32) = (Duration::from_secs(10), 50);
-
-/// Who wants a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sponsor {
-    /// By a random id.
-    Audit(SweepId),
-    Sweep(SweepId),
-}
-
-impl Sponsor {
-    /// Its checks share the workers as one more sweep, under this id.
-    fn demand(self) -> SweepId {
-        match self {
-            Self::Audit(id) => id,
-            Self::Sweep(id) => SweepId(id.0.map(|byte| !byte)),
-        }
-    }
-}
-
-pub(super) struct Running {
-    pub sponsor: Sponsor,
-    /// Random, so that it is never taken for the stage being computed anew.
-    pub fingerprint: Fingerprint,
-    pub check: Check,
-    /// For a sample: the microseconds that it has taken, and that it may take.
-    pub spent: u64,
-    pub limit: u64,
-}
-
-#[derive(Default)]
-pub(super) struct Checks {
-    pub running: BTreeMap<AttemptId, Running>,
-    /// Records with checkers that their files lack, by first unit.
-    confirmed: BTreeMap<StageId, BTreeMap<u64, Record>>,
-    next_writing: Option<Instant>,
-    gathering: Duration,
-}
-
-impl Checks {
-    pub fn of(&self, sponsor: Sponsor) -> impl Iterator<Item = &Running> {
-        self.running.values().filter(move |running| running.sponsor == sponsor)
-    }
-
-    pub fn picked(&self, pick: impl Fn(&Running) -> bool) -> Vec<AttemptId> {
-        self.running.iter().filter(|(_, running)| pick(running)).map(|(&id, _)| id).collect()
-    }
-}
 
 /// Whoever confirmed a record answers for it too.
 fn opinions_in(record: &Record) -> impl Iterator<Item = Opinion> + use<> {
@@ -85,7 +38,7 @@ fn opinions_in(record: &Record) -> impl Iterator<Item = Opinion> + use<> {
 impl Keeper {
     /// False once its inputs are gone, or its result has been dropped for its author's sake.
     fn is_checkable(&self, check: &Check) -> bool {
-        check.record.is_trusted(&self.convicts) && self.shelf.has_inputs_of(&check.definition)
+        check.record.is_trusted(&self.convicts) && self.finished.has_inputs_of(&check.definition)
     }
 
     /// The record, as it goes to the vote. A result that read the hints of others may be wrong through
@@ -93,7 +46,7 @@ impl Keeper {
     fn first_opinion(&self, Check { definition, record, .. }: &Check) -> Record {
         let hints = Author(format!("hints read by {}", record.author).into());
         let is_shared = |topic: Topic| {
-            let topic = Topic { era: self.shelf.era, ..topic };
+            let topic = Topic { era: self.finished.era, ..topic };
             self.hints.is_shared(topic.id) && self.hints.involve(topic, &hints).is_ok()
         };
         if record.checker.is_none()
@@ -107,7 +60,7 @@ impl Keeper {
     }
 
     /// Says whether it could be begun.
-    pub(super) fn begin_check(&mut self, sponsor: Sponsor, check: Check, limit: u64) -> bool {
+    pub(super) fn begin_check(&mut self, requester: Requester, check: Check, limit: u64) -> bool {
         if !self.is_checkable(&check) {
             return false;
         }
@@ -127,11 +80,11 @@ impl Keeper {
             opinions: opinions_in(&self.first_opinion(&check))
                 .chain(check.dispute.iter().cloned())
                 .collect(),
-            is_sample: matches!(sponsor, Sponsor::Sweep(_)),
+            is_sample: matches!(requester, Requester::Sweep(_)),
         }));
         self.checks
             .running
-            .insert(attempt, Running { sponsor, fingerprint, check, spent: 0, limit });
+            .insert(attempt, Running { requester, fingerprint, check, spent: 0, limit });
         self.changed = true;
         true
     }
@@ -141,7 +94,7 @@ impl Keeper {
         self.events.push(Event::Closed(running.fingerprint));
         self.changed = true;
         if !running.check.dispute.is_empty() {
-            self.save_disputes(running.sponsor)?;
+            self.save_disputes(running.requester)?;
         }
         Ok(Some(running))
     }
@@ -155,18 +108,18 @@ impl Keeper {
     }
 
     /// So that no restart lets a sweep finish with a result that is in doubt.
-    fn save_disputes(&mut self, sponsor: Sponsor) -> Result<(), StoreError> {
-        let Sponsor::Sweep(sweep) = sponsor else { return Ok(()) };
-        let checks = self.checks.of(sponsor).map(|running| &running.check);
+    fn save_disputes(&mut self, requester: Requester) -> Result<(), StoreError> {
+        let Requester::Sweep(sweep) = requester else { return Ok(()) };
+        let checks = self.checks.of(requester).map(|running| &running.check);
         let disputes = checks.filter(|check| !check.dispute.is_empty()).cloned().collect();
         self.revise(sweep, |history| history.disputes = disputes)
     }
 
     pub(super) fn resume_disputes(&mut self, sweep: SweepId) -> Result<(), StoreError> {
         for check in self.sweeps[&sweep].record.history.disputes.clone() {
-            self.begin_check(Sponsor::Sweep(sweep), check, u64::MAX);
+            self.begin_check(Requester::Sweep(sweep), check, u64::MAX);
         }
-        self.save_disputes(Sponsor::Sweep(sweep))
+        self.save_disputes(Requester::Sweep(sweep))
     }
 
     /// The results differ, and this one does not settle it.
@@ -177,9 +130,9 @@ impl Keeper {
     ) -> Result<(), StoreError> {
         let Some(running) = self.checks.running.get_mut(&attempt) else { return Ok(()) };
         running.check.dispute.push(opinion);
-        let sponsor = running.sponsor;
+        let requester = running.requester;
         self.changed = true;
-        self.save_disputes(sponsor)
+        self.save_disputes(requester)
     }
 
     /// `agreed` is the result that the scheduler has accepted this time.
@@ -188,13 +141,13 @@ impl Keeper {
         attempt: AttemptId,
         agreed: Record,
     ) -> Result<(), StoreError> {
-        let Some(Running { sponsor, check, .. }) = self.checks.running.get(&attempt) else {
+        let Some(Running { requester, check, .. }) = self.checks.running.get(&attempt) else {
             return Ok(());
         };
-        let (sponsor, Check { definition, record, .. }) = (*sponsor, check.clone());
+        let (requester, Check { definition, record, .. }) = (*requester, check.clone());
         if record.units == agreed.units {
             self.index.commit()?;
-            if let Sponsor::Audit(id) = sponsor {
+            if let Requester::Audit(id) = requester {
                 self.audits.entry(id).and_modify(|audit| audit.report.recomputed += 1);
             }
             if record.digest != agreed.digest {
@@ -215,14 +168,14 @@ impl Keeper {
             file.id == id
                 && file.ledger().is_ok_and(|all| all.iter().any(|it| it.is_same_result(wrong)))
         };
-        self.drop_with_derived(self.shelf.with_derived(holds_it))
+        self.drop_with_derived(self.finished.with_derived(holds_it))
     }
 
     fn confirm(&mut self, definition: &Definition, record: Record) -> Result<(), StoreError> {
         let (id, fingerprint) = (StageId::from(&definition.key), definition.fingerprint());
         if let Some(open) = self.open.get(&fingerprint) {
-            self.index.confirm(fingerprint, &mut lock(&open.progress).contributors, &record)?;
-        } else if self.shelf.get(id).is_some() && !self.folder.is_read_only() {
+            self.index.confirm(fingerprint, &mut open.progress.lock().contributors, &record)?;
+        } else if self.finished.get(id).is_some() && !self.folder.is_read_only() {
             let Checks { confirmed, next_writing, gathering, .. } = &mut self.checks;
             confirmed.entry(id).or_default().insert(record.units.start, record);
             next_writing.get_or_insert(Instant::now() + GATHERING.0.max(*gathering));
@@ -238,9 +191,9 @@ impl Keeper {
     pub(super) fn record_checkers(&mut self) -> Result<(), StoreError> {
         let (started, confirmed) = (Instant::now(), std::mem::take(&mut self.checks.confirmed));
         for (&id, records) in &confirmed {
-            match self.shelf.get(id).map(|file| file.with_checkers(&self.folder, records)) {
+            match self.finished.get(id).map(|file| file.with_checkers(&self.folder, records)) {
                 Some(Err(StoreError::Damaged { .. })) => _ = self.examine(id)?,
-                Some(file) => self.shelf.add(&self.folder, file?)?,
+                Some(file) => self.finished.add(&self.folder, file?)?,
                 None => {}
             }
         }
@@ -257,14 +210,14 @@ impl Keeper {
     pub(super) fn check_demands(&self) -> impl Iterator<Item = Demand> {
         let mut stages = BTreeMap::<_, Vec<_>>::new();
         for running in self.checks.running.values() {
-            stages.entry(running.sponsor).or_default().push(running.fingerprint);
+            stages.entry(running.requester).or_default().push(running.fingerprint);
         }
-        stages.into_iter().map(|(sponsor, stages)| {
-            let active = match sponsor {
-                Sponsor::Audit(_) => true,
-                Sponsor::Sweep(id) => self.sweeps.get(&id).is_some_and(|view| view.is_active()),
+        stages.into_iter().map(|(requester, stages)| {
+            let active = match requester {
+                Requester::Audit(_) => true,
+                Requester::Sweep(id) => self.sweeps.get(&id).is_some_and(|view| view.is_active()),
             };
-            Demand { sweep: sponsor.demand(), stages, checks_all: true, active }
+            Demand { sweep: requester.demand(), stages, checks_all: true, active }
         })
     }
 
@@ -272,16 +225,16 @@ impl Keeper {
     pub(super) fn give_up_stuck_checks(
         &mut self,
         demand: SweepId,
-        standing: &Standing,
+        status: &SweepStatus,
     ) -> Result<(), StoreError> {
         let is_stuck = |running: &Running| {
-            let mut stages = standing.stages.iter().filter(|stage| !stage.troubles.is_empty());
-            running.sponsor.demand() == demand && stages.any(|it| it.stage == running.fingerprint)
+            let mut stages = status.stages.iter().filter(|stage| !stage.troubles.is_empty());
+            running.requester.demand() == demand && stages.any(|it| it.stage == running.fingerprint)
         };
         let stuck = self.checks.picked(is_stuck);
         match self.audits.get_mut(&demand) {
             Some(audit) if !stuck.is_empty() => {
-                audit.report.problems.extend(standing.problems(None));
+                audit.report.problems.extend(status.problems(None));
                 self.end_checks(stuck)
             }
             _ => stuck.into_iter().try_for_each(|attempt| self.give_up(attempt)),

@@ -2,10 +2,9 @@
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use super::AuditReport;
 use crate::ids::{Fingerprint, StageId, SweepId};
 use crate::provenance::Check;
-use crate::scheduler::{Instruction, Standing};
+use crate::scheduler::{Instruction, SweepStatus};
 use crate::store::Hint;
 use crate::store::archive::Archive;
 
@@ -50,6 +49,12 @@ pub struct Imported {
     pub dropped_labels: Vec<String>,
 }
 
+#[derive(Debug, Default)]
+pub struct AuditReport {
+    pub recomputed: u64,
+    pub problems: Vec<String>,
+}
+
 /// A request that was the client's mistake.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -66,13 +71,13 @@ pub enum Command {
     Deliver(Instruction, Upload),
     Instruct(Instruction),
     /// A demand will get no further with the workers that are here.
-    Stopped(SweepId, Standing),
+    Stopped(SweepId, SweepStatus),
     /// A shard of this stage has taken a hint.
     Hinted(Fingerprint, Hint),
     Submit(Submission, Reply<Result<Submitted, Refusal>>),
     /// Gives the sweeps that were steered, and the bytes freed.
     Steer(String, Steering, Reply<Result<(Vec<SweepId>, u64), Refusal>>),
-    /// A reader found this stage's file damaged. Gives whether the stage is off the shelf now.
+    /// A reader found this stage's file damaged. Gives whether the stage is set aside now.
     Suspect(StageId, Reply<bool>),
     /// Verifies the unfinished stages, and gives every fault found since the last inspection.
     Inspect(Option<SweepId>, Reply<Vec<String>>),

@@ -7,7 +7,7 @@ use tracing::info;
 
 use super::{Keeper, SweepView};
 use crate::ids::SweepId;
-use crate::scheduler::Standing;
+use crate::scheduler::SweepStatus;
 use crate::store::{End, Ending, History, StoreError};
 
 pub(super) fn now() -> u64 {
@@ -59,8 +59,8 @@ impl Keeper {
     /// No stage is left to compute, and no check.
     pub(super) fn conclude(&mut self, id: SweepId) -> Result<(), StoreError> {
         let view = self.sweeps.get_mut(&id).map(Arc::make_mut);
-        let Some(SweepView { record, outlook: Ok(outlook), .. }) = view else { return Ok(()) };
-        let limit = outlook.limit.clone();
+        let Some(SweepView { record, plan: Ok(plan), .. }) = view else { return Ok(()) };
+        let limit = plan.limit.clone();
         if record.history.ending.as_ref().is_some_and(Ending::is_final) {
             return self.revise(id, |history| history.owes_checks = false);
         }
@@ -74,12 +74,16 @@ impl Keeper {
     }
 
     /// It will get no further with the workers that are here.
-    pub(super) fn note_stop(&mut self, id: SweepId, standing: &Standing) -> Result<(), StoreError> {
+    pub(super) fn note_stop(
+        &mut self,
+        id: SweepId,
+        status: &SweepStatus,
+    ) -> Result<(), StoreError> {
         let Some(view) = self.sweeps.get(&id).filter(|view| view.is_active()) else {
             return Ok(());
         };
-        let problems = standing.problems(view.sweep.as_ref().ok().map(|sweep| sweep.smaller()));
-        self.end(id, if standing.lacks_only_memory() { End::Memory } else { End::Failed }, problems)
+        let problems = status.problems(view.sweep.as_ref().ok().map(|sweep| sweep.smaller()));
+        self.end(id, if status.lacks_only_memory() { End::Memory } else { End::Failed }, problems)
     }
 
     /// A result has come, so it is not stopped any more.
@@ -95,7 +99,7 @@ impl Keeper {
     /// Brings the history in line with a new plan. `had_work` is what the last plan said.
     pub(super) fn review(&mut self, view: &SweepView, had_work: bool) -> Result<(), StoreError> {
         let (id, history) = (view.id, &view.record.history);
-        match &view.outlook {
+        match &view.plan {
             Err(cause) if view.is_active() && view.sweep.is_ok() => {
                 self.end(id, End::Failed, vec![cause.clone()])
             }

@@ -14,11 +14,11 @@ impl Keeper {
             archive.stages.into_iter().map(|stage| (stage.0.id, stage)).collect();
         candidates.retain(|&id, (file, _)| {
             let is_known =
-                self.shelf.get(id).is_some() && !self.shelf.contradicts(&file.as_input());
+                self.finished.get(id).is_some() && !self.finished.contradicts(&file.as_input());
             imported.known += u64::from(is_known);
             !is_known
         });
-        let local = self.shelf.files().flat_map(|file| &file.summary.definition.inputs);
+        let local = self.finished.files().flat_map(|file| &file.summary.definition.inputs);
         let read_here: BTreeMap<_, _> = local.map(|input| (input.stage, input.digest)).collect();
         let mut left_out = BTreeSet::new();
         loop {
@@ -37,10 +37,10 @@ impl Keeper {
             }
         }
         for (_, path) in candidates.into_values() {
-            self.shelf.add(&self.folder, path)?;
+            self.finished.add(&self.folder, path)?;
             imported.added += 1;
         }
-        self.shelf_grew();
+        self.note_new_stages();
         self.drop_tainted()?;
         for record in archive.sweeps {
             imported.sweeps.push(record.id());
@@ -57,14 +57,14 @@ impl Keeper {
     ) -> Option<&'static str> {
         let summary = &file.summary;
         let mut inputs = summary.definition.inputs.iter();
-        if self.shelf.contradicts(&file.as_input())
+        if self.finished.contradicts(&file.as_input())
             || read_here.get(&file.id).is_some_and(|&digest| digest != summary.output.digest)
         {
             Some("differs from the store's")
         } else if !summary.contributors.are_trusted(&self.convicts) {
             Some("holds unchecked work of a worker that this store has quarantined")
         } else if inputs
-            .any(|input| left_out.contains(&input.stage) || self.shelf.contradicts(input))
+            .any(|input| left_out.contains(&input.stage) || self.finished.contradicts(input))
         {
             Some("was derived from a stage that was left out")
         } else {
@@ -103,9 +103,9 @@ impl Keeper {
         record.number = self.next_number();
         record.check = record.check.clamp(0.0, 1.0);
         let sweep = self.catalog.sweep(&record.census, &record.parameters).ok();
-        let outlook = sweep.and_then(|sweep| plan_on(&self.shelf, &*sweep, &record.tables).ok());
+        let plan = sweep.and_then(|sweep| plan_on(&self.finished, &*sweep, &record.tables).ok());
         // An import must not set a lab to work.
-        if record.history.owes_checks || outlook.is_none_or(|outlook| !outlook.ready.is_empty()) {
+        if record.history.owes_checks || plan.is_none_or(|plan| !plan.ready.is_empty()) {
             record.wish = if record.wish == Wish::Run { Wish::Pause } else { record.wish };
             record.history.ending.take_if(|ending| ending.is_final());
         }

@@ -11,93 +11,42 @@ mod importing;
 mod planning;
 mod repairs;
 mod sampling;
+mod snapshot;
 mod stages;
+mod state;
 mod steering;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use audits::AuditReport;
-pub use commands::{Command, Imported, Refusal, Steering, Submission, Submitted, Upload};
+pub use commands::{
+    AuditReport, Command, Imported, Refusal, Steering, Submission, Submitted, Upload,
+};
 use gamesweep_census::Catalog;
-pub use planning::{Outlook, SweepView, plan_on};
-pub use steering::find_sweep;
+pub use planning::plan_on;
+pub use snapshot::{OpenStage, Snapshot, SweepPlan, SweepView, Update, find_sweep};
+pub use state::Keeper;
 
-use crate::ids::{AttemptId, Author, Fingerprint, SweepId, TopicId};
-use crate::provenance::{Convicts, Definition};
+use crate::provenance::Convicts;
 use crate::scheduler::{Event, Instruction};
-use crate::store::{Folder, HintShelf, Index, Progress, Register, Shelf, StoreError};
+use crate::store::{FinishedStages, Folder, HintStore, Index, Register, StoreError};
 
 /// Bounds the wait of the first result in a group.
 const GROUP_LIMIT: usize = 1000;
-/// Refuse is deleted in pauses of this length, or when commands have kept it waiting for long.
+/// Garbage is deleted in pauses of this length, or when commands have kept it waiting for long.
 const PAUSE: Duration = Duration::from_millis(20);
 const GROUPS_BETWEEN_DELETIONS: u32 = 50;
-
-/// What the store holds, for readers on other threads.
-#[derive(Clone, Default)]
-pub struct Snapshot {
-    pub shelf: Shelf,
-    /// In order of submission.
-    pub sweeps: Vec<Arc<SweepView>>,
-    pub open: BTreeMap<Fingerprint, OpenStage>,
-    pub quarantined: Vec<Author>,
-}
-
-/// The scheduler's part and the readers' part of a change, which must be seen together.
-pub struct Update {
-    pub events: Vec<Event>,
-    pub snapshot: Arc<Snapshot>,
-}
-
-#[derive(Clone)]
-pub struct OpenStage {
-    attempt: AttemptId,
-    pub definition: Arc<Definition>,
-    pub progress: Arc<Mutex<Progress>>,
-}
-
-pub struct Keeper {
-    folder: Folder,
-    catalog: Catalog,
-    index: Index,
-    register: Register,
-    shelf: Shelf,
-    hints: Arc<HintShelf>,
-    /// Those that may have hints.
-    topics: BTreeSet<TopicId>,
-    convicts: Convicts,
-    quarantined: Vec<Author>,
-    sweeps: BTreeMap<SweepId, Arc<SweepView>>,
-    /// If set, only these sweeps are worked on: those submitted or resumed since the start.
-    scope: Option<BTreeSet<SweepId>>,
-    open: BTreeMap<Fingerprint, OpenStage>,
-    attempts: BTreeMap<AttemptId, Fingerprint>,
-    next_attempt: u64,
-    checks: checks::Checks,
-    audits: BTreeMap<SweepId, audits::Audit>,
-    samplings: BTreeMap<SweepId, sampling::Sampling>,
-    /// For each open stage, the sweep that wants the largest share of it checked.
-    samplers: BTreeMap<Fingerprint, SweepId>,
-    /// The sweeps whose plans may be out of date.
-    stale: BTreeSet<SweepId>,
-    /// Whether the scheduler and the readers have something to be told.
-    changed: bool,
-    events: Vec<Event>,
-    /// Sent after the next commit and update.
-    replies: Vec<Box<dyn FnOnce() + Send>>,
-}
 
 impl Keeper {
     /// Opens the store, finishes whatever a crash cut short, and plans.
     pub fn open(folder: &Folder, catalog: Catalog, all_sweeps: bool) -> Result<Self, StoreError> {
         let register = Register(folder.clone());
         let convicts = register.convicts()?;
-        let mut shelf = Shelf::load(folder)?;
-        shelf.era = convicts.era();
-        let hints = Arc::new(HintShelf::new(folder, &convicts));
+        let mut finished = FinishedStages::load(folder)?;
+        finished.era = convicts.era();
+        let hints = Arc::new(HintStore::new(folder, &convicts));
         let records = register.sweeps()?;
         let mut keeper = Self {
             folder: folder.clone(),
@@ -108,7 +57,7 @@ impl Keeper {
             convicts,
             quarantined: register.quarantined()?,
             register,
-            shelf,
+            finished,
             sweeps: BTreeMap::new(),
             scope: (!all_sweeps).then(BTreeSet::new),
             open: BTreeMap::new(),
@@ -125,8 +74,8 @@ impl Keeper {
         };
         records.into_iter().for_each(|record| keeper.enrol(record));
         let held = keeper.index.stages()?;
-        let finished = keeper.shelf.files().map(|file| file.summary.definition.fingerprint());
-        finished.filter(|stage| held.contains(stage)).for_each(|stage| keeper.index.discard(stage));
+        let written = keeper.finished.files().map(|file| file.summary.definition.fingerprint());
+        written.filter(|stage| held.contains(stage)).for_each(|stage| keeper.index.discard(stage));
         keeper.index.shrink()?;
         keeper.drop_tainted()?;
         keeper.stale.clone().into_iter().try_for_each(|sweep| keeper.resume_disputes(sweep))?;
@@ -137,7 +86,7 @@ impl Keeper {
         self.convicts.clone()
     }
 
-    pub fn hints(&self) -> Arc<HintShelf> {
+    pub fn hints(&self) -> Arc<HintStore> {
         Arc::clone(&self.hints)
     }
 
@@ -155,7 +104,7 @@ impl Keeper {
                 Err(RecvTimeoutError::Disconnected) => Some(Command::Stop),
             };
             groups += 1;
-            if self.index.has_refuse() && (first.is_none() || groups >= GROUPS_BETWEEN_DELETIONS) {
+            if self.index.has_garbage() && (first.is_none() || groups >= GROUPS_BETWEEN_DELETIONS) {
                 groups = 0;
                 self.index.delete_some()?;
             }
@@ -176,13 +125,13 @@ impl Keeper {
             }
             self.replies.drain(..).for_each(|reply| reply());
             if is_last {
-                return if self.index.has_refuse() { self.index.delete_some() } else { Ok(()) };
+                return if self.index.has_garbage() { self.index.delete_some() } else { Ok(()) };
             }
         }
     }
 
     fn patience(&self) -> Duration {
-        if self.index.has_refuse() { PAUSE } else { Duration::from_millis(500) }
+        if self.index.has_garbage() { PAUSE } else { Duration::from_millis(500) }
     }
 
     fn obey(&mut self, command: Command) -> Result<(), StoreError> {
@@ -205,9 +154,9 @@ impl Keeper {
                 self.convict(author, &evidence)?;
             }
             Command::Instruct(Instruction::Finish(attempt)) => self.finish(attempt)?,
-            Command::Stopped(demand, standing) => {
-                self.note_stop(demand, &standing)?;
-                self.give_up_stuck_checks(demand, &standing)?;
+            Command::Stopped(demand, status) => {
+                self.note_stop(demand, &status)?;
+                self.give_up_stuck_checks(demand, &status)?;
             }
             Command::Hinted(stage, hint) => self.sample_hint(stage, hint),
             Command::Submit(submission, to) => {
@@ -220,7 +169,7 @@ impl Keeper {
             }
             Command::Suspect(stage, to) => {
                 self.examine(stage)?;
-                self.reply(to, self.shelf.get(stage).is_none());
+                self.reply(to, self.finished.get(stage).is_none());
             }
             Command::Inspect(sweep, to) => {
                 let answer = self.inspect(sweep)?;
@@ -254,7 +203,7 @@ impl Keeper {
         let mut sweeps: Vec<_> = self.sweeps.values().cloned().collect();
         sweeps.sort_by_key(|sweep| sweep.record.number);
         let snapshot = Arc::new(Snapshot {
-            shelf: self.shelf.clone(),
+            finished: self.finished.clone(),
             sweeps,
             open: self.open.clone(),
             quarantined: self.quarantined.clone(),

@@ -5,82 +5,31 @@ use std::sync::Arc;
 
 use gamesweep_census::{Plan, ReadError, Stage, Sweep};
 
-use super::Keeper;
-use super::checks::Sponsor;
-use crate::ids::{Author, Fingerprint, StageId, SweepId};
+use super::snapshot::Ready;
+use super::state::Requester;
+use super::{Keeper, SweepPlan, SweepView};
+use crate::ids::Author;
 use crate::panics;
 use crate::provenance::{Contributors, Definition};
 use crate::scheduler::Demand;
-use crate::store::{Shelf, StoreError, Summary, SweepRecord, Wish};
+use crate::store::{FinishedStages, StoreError, Summary, SweepRecord, Wish};
 
-/// A plan, in the store's terms.
-#[derive(Clone, Default)]
-pub struct Outlook {
-    pub finished: Vec<StageId>,
-    /// Of the finished stages.
-    pub contributors: Contributors,
-    /// The stage with the most of each author's unchecked work, after its microseconds.
-    pub least_checked: BTreeMap<Author, (u64, StageId)>,
-    pub ready: Vec<Ready>,
-    pub finished_cost: f64,
-    pub later_cost: f64,
-    pub limit: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Ready {
-    pub fingerprint: Fingerprint,
-    pub definition: Arc<Definition>,
-    pub cost: f64,
-}
-
-#[derive(Clone)]
-pub struct SweepView {
-    pub id: SweepId,
-    pub record: SweepRecord,
-    /// An error if this release has no such census.
-    pub sweep: Result<Arc<dyn Sweep>, String>,
-    pub outlook: Result<Outlook, String>,
-    /// Whether this coordinator works on it.
-    pub in_scope: bool,
-}
-
-impl SweepView {
-    pub fn ready(&self) -> &[Ready] {
-        self.outlook.as_ref().map_or(&[], |outlook| &outlook.ready)
-    }
-
-    pub fn finished(&self) -> &[StageId] {
-        self.outlook.as_ref().map_or(&[], |outlook| &outlook.finished)
-    }
-
-    /// Whether no stage is left to compute.
-    pub fn is_over(&self) -> bool {
-        self.outlook.as_ref().is_ok_and(|outlook| outlook.ready.is_empty())
-    }
-
-    /// Whether no check is left either.
-    pub fn has_ended(&self) -> bool {
-        self.is_over() && !self.record.history.owes_checks
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.in_scope && self.record.wish == Wish::Run
-    }
-}
-
-/// What a sweep wants, given the stages on a shelf and the tables that are asked for.
-pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Outlook, ReadError> {
-    let mut plan = Plan::new(shelf, tables);
+/// What a sweep wants, given the finished stages and the tables that are asked for.
+pub fn plan_on(
+    stored: &FinishedStages,
+    sweep: &dyn Sweep,
+    tables: &[String],
+) -> Result<SweepPlan, ReadError> {
+    let mut plan = Plan::new(stored, tables);
     panics::contain(|| sweep.plan(&mut plan))
         .map_err(|cause| ReadError::Failed(format!("planning failed: {cause}")))??;
     let Plan { finished, hinting, ready, finished_cost, later_cost, limit, .. } = plan;
-    let mut finished: Vec<_> = finished.iter().filter_map(|key| shelf.with_key(key)).collect();
+    let mut finished: Vec<_> = finished.iter().filter_map(|key| stored.with_key(key)).collect();
     finished.sort_unstable_by_key(|file| u128::from_be_bytes(file.id.0));
     finished.dedup_by_key(|file| file.id);
     let mut contributors = Contributors::default();
     for Summary { definition, contributors: own, .. } in finished.iter().map(|file| &file.summary) {
-        let total = |served| Some(shelf.with_key(served)?.summary.contributors.total());
+        let total = |served| Some(stored.with_key(served)?.summary.contributors.total());
         match hinting.get(&definition.key).map(total) {
             None => contributors.merge(own),
             Some(served) => {
@@ -105,16 +54,16 @@ pub fn plan_on(shelf: &Shelf, sweep: &dyn Sweep, tables: &[String]) -> Result<Ou
                 stage.title
             )));
         }
-        let inputs = stage.inputs.iter().filter_map(|key| Some(shelf.with_key(key)?.as_input()));
+        let inputs = stage.inputs.iter().filter_map(|key| Some(stored.with_key(key)?.as_input()));
         let inputs = inputs.collect();
-        let definition = Definition::of(stage, inputs, shelf.era);
+        let definition = Definition::of(stage, inputs, stored.era);
         Ok(Ready { fingerprint: definition.fingerprint(), definition: definition.into(), cost })
     };
     let mut ready = ready.into_iter().map(define).collect::<Result<Vec<_>, _>>()?;
     let mut seen = BTreeSet::new();
     ready.retain(|stage| seen.insert(stage.fingerprint));
     let finished = finished.iter().map(|file| file.id).collect();
-    Ok(Outlook { finished, contributors, least_checked, ready, finished_cost, later_cost, limit })
+    Ok(SweepPlan { finished, contributors, least_checked, ready, finished_cost, later_cost, limit })
 }
 
 impl Keeper {
@@ -126,7 +75,7 @@ impl Keeper {
             id,
             record,
             sweep: sweep.map(Arc::from).map_err(|error| error.to_string()),
-            outlook: Err("it is not planned yet".into()),
+            plan: Err("it is not planned yet".into()),
             in_scope: self.scope.as_ref().is_none_or(|scope| scope.contains(&id)),
         };
         self.sweeps.insert(id, view.into());
@@ -134,12 +83,12 @@ impl Keeper {
     }
 
     /// A new stage cannot matter to a sweep that is over.
-    pub(super) fn shelf_grew(&mut self) {
+    pub(super) fn note_new_stages(&mut self) {
         self.stale.extend(self.sweeps.values().filter(|view| !view.is_over()).map(|view| view.id));
         self.changed = true;
     }
 
-    pub(super) fn shelf_shrank(&mut self) -> Result<(), StoreError> {
+    pub(super) fn note_dropped_stages(&mut self) -> Result<(), StoreError> {
         self.stale.extend(self.sweeps.keys());
         self.changed = true;
         self.end_needless_checks()
@@ -148,16 +97,16 @@ impl Keeper {
     pub(super) fn replan(&mut self) -> Result<(), StoreError> {
         while let Some(id) = self.stale.pop_first() {
             let Some(view) = self.sweeps.get(&id).cloned() else { continue };
-            let outlook = match &view.sweep {
+            let plan = match &view.sweep {
                 Err(cause) => Err(cause.clone()),
-                Ok(sweep) => match plan_on(&self.shelf, &**sweep, &view.record.tables) {
+                Ok(sweep) => match plan_on(&self.finished, &**sweep, &view.record.tables) {
                     // Setting the stage aside makes this sweep stale again.
                     Err(ReadError::Damaged { key, .. }) if self.examine((&key).into())? => continue,
-                    outlook => outlook.map_err(|error| error.to_string()),
+                    plan => plan.map_err(|error| error.to_string()),
                 },
             };
             let (record, sweep) = (view.record.clone(), view.sweep.clone());
-            let planned = Arc::new(SweepView { record, sweep, outlook, ..*view });
+            let planned = Arc::new(SweepView { record, sweep, plan, ..*view });
             self.sweeps.insert(id, Arc::clone(&planned));
             self.changed = true;
             self.review(&planned, !view.ready().is_empty())?;
@@ -167,7 +116,7 @@ impl Keeper {
 
     /// Deletes the hints that no stage is left to use.
     pub(super) fn clear_spent_hints(&mut self) -> Result<(), StoreError> {
-        if self.sweeps.values().any(|view| view.outlook.is_err()) {
+        if self.sweeps.values().any(|view| view.plan.is_err()) {
             return Ok(());
         }
         let ready = self.sweeps.values().flat_map(|view| view.ready());
@@ -195,7 +144,7 @@ impl Keeper {
             |view: &SweepView| Vec::from_iter(view.ready().iter().map(|it| it.fingerprint));
         let demand = |view: &Arc<SweepView>| {
             // A dispute that no worker here can settle stops the sweep.
-            let samples = self.checks.of(Sponsor::Sweep(view.id));
+            let samples = self.checks.of(Requester::Sweep(view.id));
             let disputes =
                 samples.filter(|it| !it.check.dispute.is_empty()).map(|it| it.fingerprint);
             let stages = disputes.chain(stages(view)).collect();

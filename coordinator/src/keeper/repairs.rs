@@ -7,7 +7,6 @@ use rangemap::RangeSet;
 
 use super::Keeper;
 use crate::ids::{Author, StageId, SweepId};
-use crate::lock;
 use crate::provenance::Definition;
 use crate::store::{StoreError, SweepRecord};
 
@@ -25,16 +24,16 @@ impl Keeper {
         if self.convicts.insert(&author) {
             self.quarantined.push(author);
         }
-        self.shelf.era = self.convicts.era();
+        self.finished.era = self.convicts.era();
         self.hints.begin_era(&self.convicts);
-        self.shelf_shrank()?;
+        self.note_dropped_stages()?;
         let hinted = self.open.iter().filter(|(_, stage)| stage.definition.topic.is_some());
         for stage in hinted.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.close(stage);
             self.index.discard(stage);
         }
         let doubted = (self.open.values())
-            .filter(|stage| !lock(&stage.progress).contributors.are_trusted(&self.convicts));
+            .filter(|stage| !stage.progress.lock().contributors.are_trusted(&self.convicts));
         for definition in doubted.map(|stage| Arc::clone(&stage.definition)).collect::<Vec<_>>() {
             self.reopen(definition)?;
         }
@@ -45,13 +44,13 @@ impl Keeper {
     /// come out differently.
     pub(super) fn drop_tainted(&mut self) -> Result<(), StoreError> {
         let topics = self.hints.tainted(&self.convicts)?;
-        let tainted = self.shelf.with_derived(|file| {
+        let tainted = self.finished.with_derived(|file| {
             let all = file.summary.contributors.total();
             let topic = file.summary.definition.topic.filter(|_| all.checked_shards < all.shards);
             let mut inputs = file.summary.definition.inputs.iter();
             !file.summary.contributors.are_trusted(&self.convicts)
                 || topic.is_some_and(|topic| topics.contains(&topic.id))
-                || inputs.any(|input| self.shelf.contradicts(input))
+                || inputs.any(|input| self.finished.contradicts(input))
         });
         self.drop_with_derived(tainted)?;
         topics.into_iter().try_for_each(|topic| self.hints.remove(topic))
@@ -72,8 +71,8 @@ impl Keeper {
             "{count} finished stages rested on work that is wrong or in doubt, and will be \
              computed again"
         ))?;
-        stages.into_iter().try_for_each(|stage| self.shelf.remove(&self.folder, stage))?;
-        self.shelf_shrank()
+        stages.into_iter().try_for_each(|stage| self.finished.remove(&self.folder, stage))?;
+        self.note_dropped_stages()
     }
 
     /// Says whether a stage's file is damaged. If so all the others are read too, since damage
@@ -81,7 +80,7 @@ impl Keeper {
     pub(super) fn examine(&mut self, stage: StageId) -> Result<bool, StoreError> {
         let is_damaged = self.set_aside_if_damaged(stage)?;
         if is_damaged {
-            for other in self.shelf.files().map(|file| file.id).collect::<Vec<_>>() {
+            for other in self.finished.files().map(|file| file.id).collect::<Vec<_>>() {
                 self.set_aside_if_damaged(other)?;
             }
         }
@@ -90,11 +89,11 @@ impl Keeper {
 
     /// Derived stages stay: they read it while it was whole.
     fn set_aside_if_damaged(&mut self, stage: StageId) -> Result<bool, StoreError> {
-        let Some(file) = self.shelf.get(stage).cloned() else { return Ok(false) };
+        let Some(file) = self.finished.get(stage).cloned() else { return Ok(false) };
         let Err(error @ StoreError::Damaged { .. }) = file.verify(drop) else { return Ok(false) };
         self.folder.report(format!("{error}; {} will be computed again", file.title()))?;
-        self.shelf.set_aside(&self.folder, stage)?;
-        self.shelf_shrank()?;
+        self.finished.set_aside(&self.folder, stage)?;
+        self.note_dropped_stages()?;
         Ok(true)
     }
 
@@ -119,7 +118,7 @@ impl Keeper {
                     done.insert(record.units.clone());
                     Ok(())
                 })?;
-            if !unsound.is_empty() || done != lock(&open.progress).done {
+            if !unsound.is_empty() || done != open.progress.lock().done {
                 self.report_damage_in(&ready.definition)?;
                 self.reopen(Arc::clone(&ready.definition))?;
             }

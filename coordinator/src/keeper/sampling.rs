@@ -10,9 +10,10 @@ use std::time::Duration;
 
 use gamesweep_census::{Claim, Stage};
 
-use super::checks::{CHECKS_AT_ONCE, Sponsor};
+use super::checks::CHECKS_AT_ONCE;
+use super::state::{Requester, Sampling};
 use super::{Keeper, SweepView};
-use crate::ids::{AttemptId, Author, Digest, Fingerprint, StageId, SweepId, TopicId};
+use crate::ids::{AttemptId, Author, Digest, Fingerprint, StageId, SweepId};
 use crate::panics;
 use crate::provenance::{Check, Definition, Record, Tally};
 use crate::store::{Hint, StageFile, StoreError};
@@ -22,22 +23,6 @@ const COST_FOR_A_SHARE: f64 = 2.0;
 const SPARE_TIME: u64 = 850_000;
 /// About what it takes to grant and deliver a shard.
 const OVERHEAD: u64 = 2_000;
-
-/// One sweep's account, since this coordinator started.
-#[derive(Default)]
-pub(super) struct Sampling {
-    /// Work that is being checked counts as checked.
-    authors: BTreeMap<Author, Tally>,
-    computed: u64,
-    spent: u64,
-    /// With empty caches, some kinds of stage take far longer. For each, what one did not get by with.
-    dear_kinds: BTreeMap<String, u64>,
-    given_up: BTreeSet<(StageId, u64)>,
-    /// The last hint of each author that was seen, and how many were.
-    hints: BTreeMap<(TopicId, Author), (u64, u64)>,
-    /// Drawn from the ledgers, and not yet begun. The first is last.
-    waiting: Vec<Check>,
-}
 
 fn kind(check: &Check) -> &str {
     check.definition.key.parts().map_or("", |(name, ..)| name)
@@ -76,17 +61,17 @@ impl Keeper {
 
     /// Says whether there was time for it.
     fn begin_sample(&mut self, sweep: SweepId, check: Check) -> bool {
-        let (sponsor, share) = (Sponsor::Sweep(sweep), self.share(sweep));
+        let (requester, share) = (Requester::Sweep(sweep), self.share(sweep));
         let sampling = self.samplings.entry(sweep).or_default();
         let (mut left, mut running) = (sampling.time_left(share), 0);
-        for other in self.checks.of(sponsor) {
+        for other in self.checks.of(requester) {
             let to_come = other.check.record.microseconds.saturating_sub(other.spent);
             (left, running) = (left.saturating_sub(to_come), running + 1);
         }
         // One that runs long must leave time for others.
         let cost = sampling.expected_cost(&check);
         let limit = cost.saturating_mul(2).saturating_add(left / 2);
-        cost <= left && running < CHECKS_AT_ONCE && self.begin_check(sponsor, check, limit)
+        cost <= left && running < CHECKS_AT_ONCE && self.begin_check(requester, check, limit)
     }
 
     /// A result has been accepted.
@@ -135,14 +120,14 @@ impl Keeper {
             let (units, digest) = (0..stage.units, Digest::of(&output));
             let record = Record { units, digest, author, checker: None, microseconds };
             let definition =
-                Definition::of(Stage { topic: None, ..stage }, Vec::new(), self.shelf.era);
+                Definition::of(Stage { topic: None, ..stage }, Vec::new(), self.finished.era);
             self.begin_sample(sweep, Check::of(&definition.into(), record));
         }
     }
 
     pub(super) fn charge(&mut self, attempt: AttemptId, time: Duration) {
         if let Some(running) = self.checks.running.get_mut(&attempt)
-            && let Sponsor::Sweep(sweep) = running.sponsor
+            && let Requester::Sweep(sweep) = running.requester
         {
             running.spent += time.as_micros() as u64;
             self.samplings.entry(sweep).or_default().spent += time.as_micros() as u64;
@@ -153,7 +138,7 @@ impl Keeper {
     pub(super) fn give_up(&mut self, attempt: AttemptId) -> Result<(), StoreError> {
         if self.checks.running.get(&attempt).is_some_and(|it| it.check.dispute.is_empty())
             && let Some(running) = self.end_check(attempt)?
-            && let Sponsor::Sweep(sweep) = running.sponsor
+            && let Requester::Sweep(sweep) = running.requester
         {
             let (check, sampling) = (running.check, self.samplings.entry(sweep).or_default());
             tracing::debug!(stage = check.definition.title, "gave up a check");
@@ -174,7 +159,7 @@ impl Keeper {
     /// Gives up the samples that cost too much, and sees to the sweeps that have only checks left.
     pub(super) fn advance_sampling(&mut self) -> Result<(), StoreError> {
         let too_dear = self.checks.picked(|running| {
-            let Sponsor::Sweep(sweep) = running.sponsor else { return false };
+            let Requester::Sweep(sweep) = running.requester else { return false };
             let left = self.samplings.get(&sweep).map(|it| it.time_left(self.share(sweep)));
             left == Some(0) || running.spent > running.limit && self.share(sweep) < 1.0
         });
@@ -187,7 +172,7 @@ impl Keeper {
 
     fn check_what_is_owed(&mut self, sweep: SweepId) -> Result<(), StoreError> {
         loop {
-            let mut running = self.checks.of(Sponsor::Sweep(sweep)).count();
+            let mut running = self.checks.of(Requester::Sweep(sweep)).count();
             while running < CHECKS_AT_ONCE
                 && let Some(check) = self.samplings.entry(sweep).or_default().waiting.pop()
             {
@@ -219,15 +204,15 @@ impl Keeper {
 
     /// Enough records to bring each author up to the share, as far as there is time.
     fn draw(&self, view: &SweepView, sampling: &mut Sampling) -> Vec<Check> {
-        let (Ok(outlook), share) = (&view.outlook, view.record.check) else { return Vec::new() };
-        let (tallies, total) = (&outlook.contributors.0, outlook.contributors.total());
+        let (Ok(plan), share) = (&view.plan, view.record.check) else { return Vec::new() };
+        let (tallies, total) = (&plan.contributors.0, plan.contributors.total());
         // Earlier coordinators may have done some of the work, and of the checks.
         sampling.computed = sampling.computed.max(total.microseconds);
         let paid_for = total.checked_microseconds.min((total.microseconds as f64 * share) as u64);
         sampling.spent = sampling.spent.max(paid_for);
         let owed = tallies.iter().map(|(author, tally)| (author, tally.shortfall(share)));
         let mut owed: BTreeMap<_, _> = owed.filter(|&(_, time)| time > 0).collect();
-        let files = view.finished().iter().filter_map(|&stage| self.shelf.get(stage));
+        let files = view.finished().iter().filter_map(|&stage| self.finished.get(stage));
         let mut checks = Vec::from_iter(files.flat_map(|file| self.unchecked_in(file, &owed)));
         checks.retain(|check| !sampling.given_up.contains(&place(check)));
         // At random, weighted by time. Those that are more than is owed come last, the least first.

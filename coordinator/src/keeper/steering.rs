@@ -7,8 +7,10 @@ use gamesweep_census::Sweep;
 
 use tracing::info;
 
-use super::checks::Sponsor;
-use super::{Keeper, Refusal, Steering, Submission, Submitted, SweepView, history, plan_on};
+use super::state::Requester;
+use super::{
+    Keeper, Refusal, Steering, Submission, Submitted, SweepView, find_sweep, history, plan_on,
+};
 use crate::ids::SweepId;
 use crate::scheduler::Event;
 use crate::store::{End, History, StoreError, SweepRecord, Wish};
@@ -16,29 +18,6 @@ use crate::store::{End, History, StoreError, SweepRecord, Wish};
 const DEFAULT_CHECK: f64 = 0.01;
 /// A shorter start of an id may be a slip, or be meant as a number.
 const SHORTEST_ID_TO_REMOVE: usize = 4;
-
-/// The sweep with this label, or else the one whose id begins so.
-pub fn find_sweep<'a>(
-    sweeps: impl Iterator<Item = &'a Arc<SweepView>> + Clone,
-    name: &str,
-) -> Result<Arc<SweepView>, Refusal> {
-    if let Some(view) = sweeps.clone().find(|view| view.record.label.as_deref() == Some(name)) {
-        return Ok(Arc::clone(view));
-    }
-    let prefix = name.to_ascii_lowercase();
-    let matching =
-        sweeps.filter(|view| !name.is_empty() && view.id.to_string().starts_with(&prefix));
-    match matching.collect::<Vec<_>>()[..] {
-        [view] => Ok(Arc::clone(view)),
-        [] => Err(Refusal::NotFound(format!(
-            "no sweep has the label or id {name:?}; `gamesweep status` lists them"
-        ))),
-        ref several => {
-            let ids: Vec<_> = several.iter().map(|view| view.id.to_string()).collect();
-            Err(Refusal::Invalid(format!("{name:?} could be any of {}", ids.join(", "))))
-        }
-    }
-}
 
 fn tables_on_request(sweep: &dyn Sweep) -> impl Iterator<Item = String> {
     sweep.tables().iter().filter(|table| table.on_request).map(|table| table.name.to_owned())
@@ -95,7 +74,7 @@ impl Keeper {
             ..old
         };
         let has_work =
-            plan_on(&self.shelf, &*sweep, &record.tables).is_ok_and(|it| !it.ready.is_empty());
+            plan_on(&self.finished, &*sweep, &record.tables).is_ok_and(|it| !it.ready.is_empty());
         record.history.ending.take_if(|_| has_work);
         record.history.owes_checks |= record.check > 0.0 && (has_work || check.is_some());
         Ok(record)
@@ -197,17 +176,17 @@ impl Keeper {
         let size_before = self.folder.size();
         self.sweeps.remove(&view.id);
         self.samplings.remove(&view.id);
-        self.end_checks(self.checks.picked(|it| it.sponsor == Sponsor::Sweep(view.id)))?;
+        self.end_checks(self.checks.picked(|it| it.requester == Requester::Sweep(view.id)))?;
         let others = || self.sweeps.values();
         // A sweep that cannot be planned may rest on anything, so then no work is deleted.
-        if others().all(|other| other.outlook.is_ok()) {
-            let kept = self.shelf.with_sources(others().flat_map(|it| it.finished()).copied());
+        if others().all(|other| other.plan.is_ok()) {
+            let kept = self.finished.with_sources(others().flat_map(|it| it.finished()).copied());
             let wanted: BTreeSet<_> =
                 others().flat_map(|other| other.ready()).map(|ready| ready.fingerprint).collect();
-            let mut own = self.shelf.with_sources(view.finished().iter().copied());
+            let mut own = self.finished.with_sources(view.finished().iter().copied());
             if let Ok(sweep) = &view.sweep {
                 let tables: Vec<_> = tables_on_request(&**sweep).collect();
-                own.extend(plan_on(&self.shelf, &**sweep, &tables).unwrap_or_default().finished);
+                own.extend(plan_on(&self.finished, &**sweep, &tables).unwrap_or_default().finished);
             }
             let mut unfinished: BTreeSet<_> =
                 view.ready().iter().map(|it| it.fingerprint).collect();
@@ -215,22 +194,23 @@ impl Keeper {
             if !self.folder.path("damaged").exists() {
                 unfinished.extend(self.index.stages()?);
                 own.extend(
-                    self.shelf.files().map(|file| file.id).filter(|_| self.sweeps.is_empty()),
+                    self.finished.files().map(|file| file.id).filter(|_| self.sweeps.is_empty()),
                 );
             }
-            own.difference(&kept).try_for_each(|&stage| self.shelf.remove(&self.folder, stage))?;
+            own.difference(&kept)
+                .try_for_each(|&stage| self.finished.remove(&self.folder, stage))?;
             for &stage in unfinished.difference(&wanted) {
                 self.close(stage);
                 self.index.discard(stage);
             }
             self.clear_spent_hints()?;
             self.index.shrink()?;
-            while self.index.has_refuse() {
+            while self.index.has_garbage() {
                 self.index.delete_some()?;
             }
         }
         self.register.remove(view.id)?;
-        self.shelf_shrank()?;
+        self.note_dropped_stages()?;
         Ok(size_before.saturating_sub(self.folder.size()))
     }
 }

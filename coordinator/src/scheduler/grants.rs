@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::crew::Worker;
 use super::piece::{Obstacle, Piece};
 use super::stage::{Stage, length};
-use super::{Action, Demand, Lease, Profile, Scheduler, Ticket};
+use super::state::{Lease, Worker};
+use super::{Action, Demand, Profile, Scheduler, Ticket};
 use crate::ids::{Fingerprint, LeaseId, SweepId, WorkerId};
 
 /// A shard is at most this many times the last, since units differ in cost.
@@ -20,7 +20,7 @@ const OVERSIZED_PIECE_LIMIT: usize = 2;
 const WAITING_PIECE_LIMIT: usize = 256;
 const LEASES_PER_PIECE: usize = 3;
 
-type Crew<'a> = [(WorkerId, &'a Worker)];
+type Eligible<'a> = [(WorkerId, &'a Worker)];
 
 struct Choice {
     sweep: SweepId,
@@ -32,7 +32,7 @@ impl Scheduler {
     /// Hands out work, one shard at a time to the worker that has the least. Among equals, the last
     /// to finish comes first: what has just become ready most likely follows from what it holds.
     pub fn grant(&mut self) {
-        let mut idle: Vec<_> = (self.crew().into_iter())
+        let mut idle: Vec<_> = (self.eligible_workers().into_iter())
             .filter(|(_, worker)| worker.has_room() && !self.is_silent(worker))
             .map(|(id, worker)| ((worker.leases.len(), Reverse(worker.last_finished)), id))
             .collect();
@@ -53,7 +53,7 @@ impl Scheduler {
             let running: usize = stages.iter().map(|(_, stage)| stage.running).sum();
             (running, self.last_served.get(sweep).copied())
         });
-        let crew = std::cell::LazyCell::new(|| self.crew());
+        let eligible = std::cell::LazyCell::new(|| self.eligible_workers());
         let worker = &self.workers[&id].profile;
         let first = |pick: &dyn Fn(&Stage) -> Option<Range<u64>>| {
             queues.iter().find_map(|(sweep, stages)| {
@@ -65,7 +65,7 @@ impl Scheduler {
         let piece_where = |stage: &Stage, is_due: &dyn Fn(u64, &Piece) -> bool| {
             let mut pieces = stage.pieces.iter().filter(|&(&start, piece)| is_due(start, piece));
             let (&start, piece) =
-                pieces.find(|(_, piece)| self.suits(stage, piece, worker, &crew))?;
+                pieces.find(|(_, piece)| self.suits(stage, piece, worker, &eligible))?;
             Some(start..piece.end)
         };
         let waiting = |stage: &Stage| piece_where(stage, &|_, piece| piece.leases.is_empty());
@@ -87,7 +87,7 @@ impl Scheduler {
     }
 
     /// Whether no other worker has a better claim to a piece.
-    fn suits(&self, stage: &Stage, piece: &Piece, worker: &Profile, crew: &Crew) -> bool {
+    fn suits(&self, stage: &Stage, piece: &Piece, worker: &Profile, eligible: &Eligible) -> bool {
         let own = piece.involvement(&worker.author);
         let is_stuck = |lease: &LeaseId| {
             self.now > self.leases[lease].last_progress + self.policy.lease_timeout
@@ -102,7 +102,9 @@ impl Scheduler {
         let has_waited = is_routine && self.now > stage.opened + self.policy.stall();
         piece.obstacle(worker).is_none()
             && (own.0 == 0 || is_routine || self.now >= self.expecting_until)
-            && (own == Default::default() || has_waited || !crew.iter().any(|it| is_better(it.1)))
+            && (own == Default::default()
+                || has_waited
+                || !eligible.iter().any(|it| is_better(it.1)))
     }
 
     pub(super) fn may_cut(stage: &Stage, worker: &Profile) -> bool {

@@ -10,12 +10,6 @@ use super::{Action, Instruction, Release, Scheduler, Ticket};
 use crate::ids::{Author, DeliveryId, Digest, Fingerprint, LeaseId};
 use crate::provenance::{Opinion, Record};
 
-/// How a shard failed.
-pub(super) enum Failure<'a> {
-    Error(&'a str),
-    Crash,
-}
-
 impl Scheduler {
     /// Takes a result whole or drops it whole, whether or not its lease still stands.
     pub(super) fn receive(
@@ -139,7 +133,7 @@ impl Scheduler {
     pub(super) fn release(&mut self, id: LeaseId, cause: Release) {
         match cause {
             Release::Failed(error) => {
-                if let Some(author) = self.fail(id, Failure::Error(&error)) {
+                if let Some(author) = self.fail(id, Some(&error)) {
                     self.strike(author);
                 }
             }
@@ -152,24 +146,20 @@ impl Scheduler {
     }
 
     /// Narrows a failing shard. Gives its author if these units had not failed before: only then
-    /// is the failure as likely the worker's as the unit's.
-    pub(super) fn fail(&mut self, id: LeaseId, failure: Failure) -> Option<Author> {
+    /// is the failure as likely the worker's as the unit's. A crash has no `error`.
+    pub(super) fn fail(&mut self, id: LeaseId, error: Option<&str>) -> Option<Author> {
         let lease = self.end_lease(id)?;
         let author = self.workers.get(&lease.worker)?.profile.author.clone();
         let stage = self.stages.get_mut(&lease.stage)?;
         let piece = stage.pieces.get_mut(&lease.start)?;
-        let error = match failure {
-            Failure::Error(error) => Some(error),
-            Failure::Crash => None,
-        };
         if let Some(error) = error {
             let (stage, units) = (&stage.definition.title, lease.start..piece.end);
             warn!(stage, ?units, worker = %author, error, "a shard failed");
         }
-        let is_first = piece.history.failed_on.is_empty();
-        piece.history.failed_on.insert(author.clone());
+        let is_first = piece.failures.failed_on.is_empty();
+        piece.failures.failed_on.insert(author.clone());
         if !stage.halve(lease.start, 1) {
-            stage.pieces.get_mut(&lease.start)?.history.blame_for(error);
+            stage.pieces.get_mut(&lease.start)?.failures.blame_for(error);
         }
         is_first.then_some(author)
     }
@@ -181,12 +171,12 @@ impl Scheduler {
         let Some(piece) = stage.pieces.get_mut(&lease.start) else { return };
         // The shard may be to blame by its size alone. Halves that are too small to be the cause
         // are tried before the worker is called too small.
-        let before = piece.history.shortage;
-        piece.history.shortage = before.or(Some((0, needed)));
+        let before = piece.failures.shortage;
+        piece.failures.shortage = before.or(Some((0, needed)));
         if !stage.halve(lease.start, stage.definition.grain)
             && let Some(piece) = stage.pieces.get_mut(&lease.start)
         {
-            piece.history.shortage = before.max(Some((budget, needed)));
+            piece.failures.shortage = before.max(Some((budget, needed)));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rangemap::RangeSet;
 
-use super::piece::{History, Piece};
+use super::piece::{Failures, Piece};
 use super::{Opening, Time, Trouble};
 use crate::ids::{AttemptId, LeaseId, WorkerId};
 use crate::provenance::{Convicts, Definition};
@@ -169,7 +169,7 @@ impl Stage {
     }
 
     pub fn forgive(&mut self) {
-        self.pieces.values_mut().for_each(|piece| piece.history = History::default());
+        self.pieces.values_mut().for_each(|piece| piece.failures = Failures::default());
         self.troubles.clear();
         self.blocked = false;
         self.tidy();

@@ -6,11 +6,11 @@ use gamesweep_proto::access::Role;
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
 
-use super::Shared;
+use super::Backend;
 
 /// Stands before every service, health and reflection too.
 #[derive(Clone)]
-pub struct Authenticate(pub Arc<Shared>);
+pub struct Authenticate(pub Arc<Backend>);
 
 impl Interceptor for Authenticate {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {

@@ -9,8 +9,9 @@ use gamesweep_proto::internal::delivery::Part;
 use tokio::sync::oneshot;
 use tonic::{Status, Streaming};
 
-use super::{Shared, run_blocking, stopping, tickets};
-use crate::hub::Message;
+use super::backend::{Backend, run_blocking, stopping};
+use super::tickets;
+use crate::dispatcher::Message;
 use crate::ids::Digest;
 use crate::keeper::Upload;
 use crate::panics;
@@ -22,24 +23,24 @@ const SMALL_BYTES: usize = 16 << 10;
 const PART_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Gives, once the outcome is durable, whether the result was taken.
-pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<bool, Status> {
+pub async fn receive(backend: &Backend, mut parts: Streaming<Delivery>) -> Result<bool, Status> {
     let Part::Head(head) = next(&mut parts).await? else {
         return Err(Status::invalid_argument("a delivery begins with its head"));
     };
     let sealed = head.ticket.unwrap_or_default();
-    let ticket = tickets::unseal(&shared.ticket_key, &sealed).zip(tickets::key(&sealed));
+    let ticket = tickets::unseal(&backend.ticket_key, &sealed).zip(tickets::key(&sealed));
     let (ticket, key) = ticket.ok_or_else(|| {
         Status::invalid_argument("no lease was granted for this stage, range and solver version")
     })?;
     let refuse = |cause: String| {
-        let _ = shared
+        let _ = backend
             .tell(Message::Event(Event::Garbled { lease: ticket.lease, cause: cause.clone() }));
         Status::invalid_argument(cause)
     };
     if head.length > PARTIAL_LIMIT {
         return Err(refuse(format!("the result is over the limit of {PARTIAL_LIMIT} bytes")));
     }
-    let room = Arc::clone(&shared.upload_room).acquire_many_owned(head.length as u32);
+    let room = Arc::clone(&backend.upload_room).acquire_many_owned(head.length as u32);
     let room = room.await.map_err(|_| stopping())?;
     let (mut partial, mut hasher) = (Vec::new(), blake3::Hasher::new());
     let tail = loop {
@@ -58,7 +59,7 @@ pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<
     }
 
     let units = ticket.units.clone();
-    let kind = shared.catalog.kind(&key).map_err(|error| refuse(error.0))?;
+    let kind = backend.catalog.kind(&key).map_err(|error| refuse(error.0))?;
     let is_small = partial.len() <= SMALL_BYTES;
     let validate = move || {
         panics::contain(|| kind.validate(&key, units, &partial))?.map_err(|error| error.0)?;
@@ -71,7 +72,7 @@ pub async fn receive(shared: &Shared, mut parts: Streaming<Delivery>) -> Result<
     let (receipt, acknowledgement) = oneshot::channel();
     let (took, upload) =
         (Duration::from_micros(head.microseconds), Upload { partial, receipt, room });
-    shared.tell(Message::Deliver { ticket, digest, took, upload })?;
+    backend.tell(Message::Deliver { ticket, digest, took, upload })?;
     acknowledgement.await.map_err(|_| stopping())
 }
 

@@ -6,19 +6,21 @@ use gamesweep_census::HINT_LIMIT;
 use gamesweep_proto::internal::{self as wire, hint_request::Request};
 use tonic::Status;
 
-use super::{Shared, run_blocking, tickets};
+use super::backend::{Backend, run_blocking};
+use super::tickets;
 use crate::ids::Digest;
 use crate::keeper::Command;
 use crate::store::StoreError;
 
-pub async fn exchange(shared: &Shared, request: wire::HintRequest) -> Result<wire::Hint, Status> {
-    let ticket = request.ticket.and_then(|ticket| tickets::unseal(&shared.ticket_key, &ticket));
+pub async fn exchange(backend: &Backend, request: wire::HintRequest) -> Result<wire::Hint, Status> {
+    let ticket = request.ticket.and_then(|ticket| tickets::unseal(&backend.ticket_key, &ticket));
     let ticket = ticket.ok_or_else(|| Status::invalid_argument("no such lease was granted"))?;
-    let topic = shared.snapshot.borrow().open.get(&ticket.stage).and_then(|it| it.definition.topic);
+    let topic =
+        backend.snapshot.borrow().open.get(&ticket.stage).and_then(|it| it.definition.topic);
     let (Some(topic), Some(request), false) = (topic, request.request, ticket.cold) else {
         return Ok(wire::Hint::default());
     };
-    let (hints, keeper) = (Arc::clone(&shared.hints), shared.keeper.clone());
+    let (hints, keeper) = (Arc::clone(&backend.hints), backend.keeper.clone());
     let failed = |error: StoreError| Status::internal(error.to_string());
     run_blocking(move || match request {
         Request::Give(hint) if hint.data.len() > HINT_LIMIT => {

@@ -8,16 +8,17 @@ use gamesweep_proto::v1::{self as wire, cell::Value};
 use gamesweep_proto::{CHUNK_BYTES, VERSION};
 use tonic::{Response, Status};
 
-use super::{Replies, Shared, status, stream_blocking};
+use super::backend::{Backend, Replies, stream_blocking};
+use super::status;
 use crate::keeper::{find_sweep, plan_on};
-use crate::store::Shelf;
+use crate::store::FinishedStages;
 
 pub async fn stream(
-    shared: Arc<Shared>,
+    backend: Arc<Backend>,
     request: wire::ResultsRequest,
 ) -> Result<Response<Replies<wire::ResultsReply>>, Status> {
-    let survey = shared.survey().await?;
-    let view = find_sweep(survey.snapshot.sweeps.iter(), &request.sweep)?;
+    let live = backend.live_state().await?;
+    let view = find_sweep(live.snapshot.sweeps.iter(), &request.sweep)?;
     let sweep = view.sweep.clone().map_err(Status::failed_precondition)?;
     let tables: Vec<&Table> = if request.tables.is_empty() {
         sweep.tables().iter().filter(|table| !table.on_request).collect()
@@ -25,24 +26,24 @@ pub async fn stream(
         let named = request.tables.iter().map(|name| sweep.table(name));
         named.collect::<Result<_, _>>().map_err(|error| Status::invalid_argument(error.0))?
     };
-    let state = status::sweep(&shared, &survey, &view);
+    let state = status::sweep(&backend, &live, &view);
     Ok(stream_blocking(move |send| {
         let send = |part| match send(wire::ResultsReply { part: Some(part) }) {
             true => Ok(()),
             false => Err(ReadError::ReaderGone),
         };
-        let shelf = &survey.snapshot.shelf;
-        let outcome = plan_on(shelf, &*sweep, &request.tables).and_then(|outlook| {
-            let finished = outlook.ready.is_empty() && outlook.limit.is_none();
+        let stored = &live.snapshot.finished;
+        let outcome = plan_on(stored, &*sweep, &request.tables).and_then(|plan| {
+            let finished = plan.ready.is_empty() && plan.limit.is_none();
             let version = VERSION.into();
             send(Part::Citation(wire::Citation { sweep: Some(state), finished, version }))?;
-            tables.iter().try_for_each(|table| send_table(&*sweep, table, shelf, &send))
+            tables.iter().try_for_each(|table| send_table(&*sweep, table, stored, &send))
         });
         match outcome {
             Ok(()) | Err(ReadError::ReaderGone) => Ok(()),
             Err(ReadError::Failed(cause)) => Err(Status::internal(cause)),
             Err(ref error @ ReadError::Damaged { ref key, .. }) => {
-                Err(shared.damaged(key.into(), error))
+                Err(backend.damaged(key.into(), error))
             }
         }
     }))
@@ -51,13 +52,13 @@ pub async fn stream(
 fn send_table(
     sweep: &dyn Sweep,
     table: &Table,
-    shelf: &Shelf,
+    stored: &FinishedStages,
     send: &dyn Fn(Part) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let columns = table.columns.iter().map(|&column| column.into()).collect();
     send(Part::Heading(wire::Heading { table: table.name.into(), columns }))?;
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    sweep.rows(table.name, shelf, &mut |row| {
+    sweep.rows(table.name, stored, &mut |row| {
         let size = |cell: &Cell| if let Cell::Text(text) = cell { 16 + text.len() } else { 16 };
         bytes += row.iter().map(size).sum::<usize>();
         rows.push(wire::Row { cells: row.into_iter().map(cell).collect() });

@@ -1,6 +1,5 @@
 //! The state of sweeps and workers, as clients see it.
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use gamesweep_census::Foresight;
@@ -8,70 +7,66 @@ use gamesweep_proto::VERSION;
 use gamesweep_proto::v1::{self as wire, SweepState};
 use tonic::Status;
 
-use super::Shared;
-use crate::hub::Survey;
-use crate::keeper::{Outlook, SweepView};
-use crate::lock;
-use crate::scheduler::{Standing, WorkerStanding, WorkerState};
+use super::Backend;
+use crate::dispatcher::LiveState;
+use crate::keeper::{SweepPlan, SweepView};
+use crate::scheduler::{SweepStatus, WorkerState, WorkerStatus};
 use crate::store::{End, Wish};
 
-const SAMPLE_INTERVAL: Duration = Duration::from_secs(1);
-const SAMPLES_LIMIT: usize = 600;
+const LOG_INTERVAL: Duration = Duration::from_secs(1);
+const LOG_LIMIT: usize = 600;
 
-/// A running sweep's progress at the times that somebody asked.
-pub type Samples = VecDeque<(Instant, f64)>;
-
-pub async fn report(shared: &Shared, name: &str) -> Result<wire::StatusReply, Status> {
-    let survey = shared.survey().await?;
-    let views = survey.snapshot.named(name)?;
-    let quarantined = survey.snapshot.quarantined.iter().map(|author| wire::Worker {
+pub async fn report(backend: &Backend, name: &str) -> Result<wire::StatusReply, Status> {
+    let live = backend.live_state().await?;
+    let views = live.snapshot.named(name)?;
+    let quarantined = live.snapshot.quarantined.iter().map(|author| wire::Worker {
         worker: author.to_string(),
         state: "quarantined".into(),
         ..Default::default()
     });
-    let present = survey.workers.iter().map(|standing| worker(shared, standing));
+    let present = live.workers.iter().map(|status| worker(backend, status));
     let mut workers: Vec<_> = present.chain(quarantined).collect();
     workers.sort_by(|a, b| a.worker.cmp(&b.worker));
-    let sweeps = views.iter().map(|view| sweep(shared, &survey, view)).collect();
+    let sweeps = views.iter().map(|view| sweep(backend, &live, view)).collect();
     Ok(wire::StatusReply { sweeps, workers, version: VERSION.into() })
 }
 
-fn worker(shared: &Shared, standing: &WorkerStanding) -> wire::Worker {
-    let state = match standing.state {
+fn worker(backend: &Backend, status: &WorkerStatus) -> wire::Worker {
+    let state = match status.state {
         WorkerState::Working => "working",
         WorkerState::Idle => "idle",
         WorkerState::Silent => "silent",
         WorkerState::Quarantined => "quarantined",
     };
     wire::Worker {
-        worker: standing.profile.author.to_string(),
+        worker: status.profile.author.to_string(),
         state: state.into(),
-        threads: standing.profile.threads,
-        memory: standing.profile.memory,
-        peak_memory: lock(&shared.peaks).get(&standing.id).copied().filter(|&bytes| bytes > 0),
-        running_shards: standing.running as u64,
-        finished_shards: standing.finished_shards,
-        finished_units: standing.finished_units,
+        threads: status.profile.threads,
+        memory: status.profile.memory,
+        peak_memory: backend.peaks.lock().get(&status.id).copied().filter(|&bytes| bytes > 0),
+        running_shards: status.running as u64,
+        finished_shards: status.finished_shards,
+        finished_units: status.finished_units,
     }
 }
 
-pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep {
-    let standing = survey.standings.get(&view.id).cloned().unwrap_or_default();
-    let no_outlook = Outlook::default();
-    let outlook = view.outlook.as_ref().unwrap_or(&no_outlook);
-    let mut contributors = outlook.contributors.clone();
-    let (mut done, mut total) = (outlook.finished_cost, outlook.finished_cost + outlook.later_cost);
+pub fn sweep(backend: &Backend, live: &LiveState, view: &SweepView) -> wire::Sweep {
+    let status = live.statuses.get(&view.id).cloned().unwrap_or_default();
+    let no_plan = SweepPlan::default();
+    let plan = view.plan.as_ref().unwrap_or(&no_plan);
+    let mut contributors = plan.contributors.clone();
+    let (mut done, mut total) = (plan.finished_cost, plan.finished_cost + plan.later_cost);
     let mut open_stages = Vec::new();
-    for ready in &outlook.ready {
+    for ready in &plan.ready {
         total += ready.cost;
         // The store's count, not the scheduler's: only what is stored is finished.
-        let Some(open) = survey.snapshot.open.get(&ready.fingerprint) else { continue };
-        let progress = lock(&open.progress);
+        let Some(open) = live.snapshot.open.get(&ready.fingerprint) else { continue };
+        let progress = open.progress.lock();
         let finished_units = progress.done.iter().map(|units| units.end - units.start).sum();
         let units = ready.definition.units;
         done += ready.cost * finished_units as f64 / units as f64;
         contributors.merge(&progress.contributors);
-        let running = standing.stages.iter().find(|stage| stage.stage == ready.fingerprint);
+        let running = status.stages.iter().find(|stage| stage.stage == ready.fingerprint);
         open_stages.push(wire::OpenStage {
             title: ready.definition.title.clone(),
             units,
@@ -79,22 +74,22 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
             running_shards: running.map_or(0, |stage| stage.running as u64),
         });
     }
-    let state = state(view, &standing, !survey.workers.is_empty());
+    let state = state(view, &status, !live.workers.is_empty());
     let progress = match done / total {
         _ if state == SweepState::Finished => 1.0,
         share if share.is_finite() => share.clamp(0.0, 1.0),
         _ => 0.0,
     };
     let all = contributors.total();
-    let shortfall = (state == SweepState::Running).then(|| shortfall(survey, view)).flatten();
+    let shortfall = (state == SweepState::Running).then(|| shortfall(live, view)).flatten();
     let has_ended =
         !matches!(state, SweepState::Running | SweepState::Waiting | SweepState::Paused);
     let ending = view.record.history.ending.as_ref().filter(|_| has_ended);
-    let mut problems = problems(view, &standing);
+    let mut problems = problems(view, &status);
     if problems.is_empty() {
         problems.extend(ending.iter().flat_map(|ending| ending.problems.clone()));
     }
-    let least_checked = |author| survey.snapshot.shelf.get(outlook.least_checked.get(author)?.1);
+    let least_checked = |author| live.snapshot.finished.get(plan.least_checked.get(author)?.1);
     wire::Sweep {
         started_milliseconds: view.record.history.started,
         ended_milliseconds: ending.map(|ending| ending.time),
@@ -107,11 +102,11 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
         problems: [problems, Vec::from_iter(shortfall)].concat(),
         progress,
         seconds_left: seconds_left(
-            shared,
+            backend,
             view,
             (state == SweepState::Running).then_some(progress),
         ),
-        finished_stages: outlook.finished.len() as u64,
+        finished_stages: plan.finished.len() as u64,
         open_stages,
         check: view.record.check,
         checked: all.checked_microseconds as f64 / all.microseconds.max(1) as f64,
@@ -129,10 +124,10 @@ pub fn sweep(shared: &Shared, survey: &Survey, view: &SweepView) -> wire::Sweep 
     }
 }
 
-fn state(view: &SweepView, standing: &Standing, has_workers: bool) -> SweepState {
-    match (&view.outlook, view.record.wish) {
+fn state(view: &SweepView, status: &SweepStatus, has_workers: bool) -> SweepState {
+    match (&view.plan, view.record.wish) {
         (Err(_), _) => SweepState::Failed,
-        (Ok(outlook), _) if view.has_ended() && outlook.limit.is_some() => SweepState::Limit,
+        (Ok(plan), _) if view.has_ended() && plan.limit.is_some() => SweepState::Limit,
         _ if view.has_ended() => SweepState::Finished,
         (_, Wish::Pause) => SweepState::Paused,
         (_, Wish::Cancel) => SweepState::Cancelled,
@@ -143,26 +138,26 @@ fn state(view: &SweepView, standing: &Standing, has_workers: bool) -> SweepState
                 _ => SweepState::Waiting,
             }
         }
-        _ if !standing.stopped => SweepState::Running,
-        _ if standing.lacks_only_memory() => SweepState::Limit,
+        _ if !status.stopped => SweepState::Running,
+        _ if status.lacks_only_memory() => SweepState::Limit,
         _ => SweepState::Failed,
     }
 }
 
-fn problems(view: &SweepView, standing: &Standing) -> Vec<String> {
+fn problems(view: &SweepView, status: &SweepStatus) -> Vec<String> {
     let smaller = view.sweep.as_ref().ok().map(|sweep| sweep.smaller());
-    let mut problems = standing.problems(smaller);
-    match &view.outlook {
-        Ok(outlook) => problems.extend(outlook.limit.clone()),
+    let mut problems = status.problems(smaller);
+    match &view.plan {
+        Ok(plan) => problems.extend(plan.limit.clone()),
         Err(cause) => problems.push(cause.clone()),
     }
     problems
 }
 
 /// Says so if the sweep is not expected to fit into any worker that is here.
-fn shortfall(survey: &Survey, view: &SweepView) -> Option<String> {
-    let memory = survey.workers.iter().map(|worker| worker.profile.memory).max()?;
-    match view.sweep.as_ref().ok()?.forecast(&survey.snapshot.shelf, memory) {
+fn shortfall(live: &LiveState, view: &SweepView) -> Option<String> {
+    let memory = live.workers.iter().map(|worker| worker.profile.memory).max()?;
+    match view.sweep.as_ref().ok()?.forecast(&live.snapshot.finished, memory) {
         Ok(Foresight::Known(forecast)) => forecast.shortfall(memory),
         _ => None,
     }
@@ -185,21 +180,21 @@ fn command(view: &SweepView) -> String {
     )
 }
 
-/// From the pace since the oldest sample. `progress` is `None` for a sweep that is not running.
-fn seconds_left(shared: &Shared, view: &SweepView, progress: Option<f64>) -> Option<f64> {
-    let mut paces = lock(&shared.paces);
+/// From the pace since the oldest entry of its log. `progress` is `None` for a sweep that is not running.
+fn seconds_left(backend: &Backend, view: &SweepView, progress: Option<f64>) -> Option<f64> {
+    let mut paces = backend.paces.lock();
     let Some(progress) = progress else {
         paces.remove(&view.id);
         return None;
     };
-    let (samples, now) = (paces.entry(view.id).or_default(), Instant::now());
-    if samples.back().is_none_or(|&(time, _)| now >= time + SAMPLE_INTERVAL) {
-        samples.push_back((now, progress));
+    let (log, now) = (paces.entry(view.id).or_default(), Instant::now());
+    if log.back().is_none_or(|&(time, _)| now >= time + LOG_INTERVAL) {
+        log.push_back((now, progress));
     }
-    if samples.len() > SAMPLES_LIMIT {
-        samples.pop_front();
+    if log.len() > LOG_LIMIT {
+        log.pop_front();
     }
-    let &(then, before) = samples.front()?;
-    (progress > before && now >= then + SAMPLE_INTERVAL)
+    let &(then, before) = log.front()?;
+    (progress > before && now >= then + LOG_INTERVAL)
         .then(|| (now - then).as_secs_f64() * (1.0 - progress) / (progress - before))
 }

@@ -11,7 +11,8 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::authority::permit;
-use super::{Replies, Service, results, status, transfer, verify};
+use super::backend::{Replies, Service};
+use super::{results, status, transfer, verify};
 use crate::ids::SweepId;
 use crate::keeper::{Command, Steering, Submission, Submitted};
 
@@ -46,10 +47,10 @@ impl sweeps_server::Sweeps for Service {
         let submission = Submission { census, parameters, tables, label, check };
         let Submitted { id, was_known: known, former_label } =
             self.0.ask(|reply| Command::Submit(submission, reply)).await??;
-        let survey = self.0.survey().await?;
-        let view = survey.snapshot.sweeps.iter().find(|view| view.id == id);
+        let live = self.0.live_state().await?;
+        let view = live.snapshot.sweeps.iter().find(|view| view.id == id);
         let view = view.ok_or_else(|| Status::aborted("the sweep was removed at once"))?;
-        let sweep = Some(status::sweep(&self.0, &survey, view));
+        let sweep = Some(status::sweep(&self.0, &live, view));
         Ok(Response::new(wire::SubmitReply { sweep, known, former_label }))
     }
 
@@ -60,12 +61,12 @@ impl sweeps_server::Sweeps for Service {
 
     async fn watch(&self, request: Request<wire::StatusRequest>) -> Answer<Self::WatchStream> {
         let name = permit(request, Role::Reader)?.sweep;
-        let (shared, (sender, replies)) = (Arc::clone(&self.0), mpsc::channel(1));
+        let (backend, (sender, replies)) = (Arc::clone(&self.0), mpsc::channel(1));
         tokio::spawn(async move {
-            let mut changes = shared.snapshot.clone();
+            let mut changes = backend.snapshot.clone();
             loop {
                 changes.mark_unchanged();
-                let report = status::report(&shared, &name).await;
+                let report = status::report(&backend, &name).await;
                 let is_last = report.is_err();
                 if sender.send(report).await.is_err() || is_last {
                     return;

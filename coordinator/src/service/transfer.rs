@@ -10,7 +10,7 @@ use gamesweep_proto::v1 as wire;
 use tokio::runtime::Handle;
 use tonic::{Code, Response, Status, Streaming};
 
-use super::{Replies, Shared, run_blocking, stream_blocking};
+use super::backend::{Backend, Replies, run_blocking, stream_blocking};
 use crate::ids::{StageId, SweepId};
 use crate::keeper::{Command, SweepView};
 use crate::store::archive::{self, ArchiveError};
@@ -20,16 +20,16 @@ const LOSSES_LIMIT: usize = 10;
 
 /// If the store has lost anything, what is sound is still sent, and then `DATA_LOSS`.
 pub async fn export(
-    shared: Arc<Shared>,
+    backend: Arc<Backend>,
     name: &str,
 ) -> Result<Response<Replies<wire::Chunk>>, Status> {
     let mut losses = Vec::new();
     let (snapshot, stages) = loop {
-        let snapshot = shared.survey().await?.snapshot;
-        let (stages, shared) = (snapshot.stages_of(name)?, Arc::clone(&shared));
+        let snapshot = backend.live_state().await?.snapshot;
+        let (stages, backend) = (snapshot.stages_of(name)?, Arc::clone(&backend));
         let verify = move || {
             for stage in &stages {
-                stage.verify(drop).map_err(|error| shared.unreadable(stage.id, error))?;
+                stage.verify(drop).map_err(|error| backend.unreadable(stage.id, error))?;
             }
             Ok(stages)
         };
@@ -39,11 +39,11 @@ pub async fn export(
         }
     };
     let views = snapshot.named(name)?;
-    let damaged = shared.folder.damaged().map_err(|error| Status::internal(error.to_string()))?;
+    let damaged = backend.folder.damaged().map_err(|error| Status::internal(error.to_string()))?;
     losses.extend(unmended(&views, name.is_empty(), &damaged));
     let sweeps: Vec<_> = views.iter().map(|view| view.record.clone()).collect();
     Ok(stream_blocking(move |send| {
-        archive::write(&sweeps, &stages, BufWriter::with_capacity(CHUNK_BYTES, Chunks(send)))
+        archive::write(&sweeps, &stages, BufWriter::with_capacity(CHUNK_BYTES, ChunkWriter(send)))
             .map_err(|error| Status::internal(format!("the export failed: {error}")))?;
         losses.truncate(LOSSES_LIMIT);
         if losses.is_empty() { Ok(()) } else { Err(Status::data_loss(losses.join("\n"))) }
@@ -69,11 +69,11 @@ fn unmended(views: &[Arc<SweepView>], are_all: bool, damaged: &[(String, PathBuf
 }
 
 pub async fn import(
-    shared: &Shared,
+    backend: &Backend,
     chunks: Streaming<wire::Chunk>,
 ) -> Result<wire::ImportReply, Status> {
-    let upload = Upload { chunks, runtime: Handle::current(), rest: io::Cursor::default() };
-    let folder = shared.folder.clone();
+    let upload = ChunkReader { chunks, runtime: Handle::current(), rest: io::Cursor::default() };
+    let folder = backend.folder.clone();
     let archive = run_blocking(move || {
         archive::read(&folder, upload).map_err(|error| match error {
             ArchiveError::Store(error) => Status::internal(error.to_string()),
@@ -81,7 +81,7 @@ pub async fn import(
         })
     });
     let archive = archive.await?;
-    let imported = shared.ask(|reply| Command::Import(archive, reply)).await?;
+    let imported = backend.ask(|reply| Command::Import(archive, reply)).await?;
     Ok(wire::ImportReply {
         sweeps: imported.sweeps.iter().map(SweepId::to_string).collect(),
         added_stages: imported.added,
@@ -91,9 +91,9 @@ pub async fn import(
     })
 }
 
-struct Chunks<'a>(&'a dyn Fn(wire::Chunk) -> bool);
+struct ChunkWriter<'a>(&'a dyn Fn(wire::Chunk) -> bool);
 
-impl Write for Chunks<'_> {
+impl Write for ChunkWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let data = bytes[..bytes.len().min(CHUNK_BYTES)].to_vec();
         let length = data.len();
@@ -110,13 +110,13 @@ impl Write for Chunks<'_> {
 }
 
 /// An upload that breaks off reads as a file cut short, which the export's own checksum catches.
-struct Upload {
+struct ChunkReader {
     chunks: Streaming<wire::Chunk>,
     runtime: Handle,
     rest: io::Cursor<Vec<u8>>,
 }
 
-impl Read for Upload {
+impl Read for ChunkReader {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         loop {
             let read = self.rest.read(bytes)?;

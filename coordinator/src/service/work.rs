@@ -15,10 +15,10 @@ use tonic::{Request, Response, Status, Streaming};
 use tracing::warn;
 
 use super::authority::permit;
-use super::{Replies, Service, Shared, delivery, hints, stream_blocking, tickets};
-use crate::hub::{Message, Session};
+use super::backend::{Backend, Replies, Service, stream_blocking};
+use super::{delivery, hints, tickets};
+use crate::dispatcher::{Message, Session};
 use crate::ids::{Author, LeaseId, StageId, WorkerId};
-use crate::lock;
 use crate::scheduler::{Action, Event, Profile, Release};
 
 const MACHINE_LIMIT: usize = 64;
@@ -41,24 +41,24 @@ impl work_server::Work for Service {
             return Err(Status::failed_precondition("a worker begins with a hello"));
         };
         let only = |order| tokio_stream::once(Ok(wire::Order { order: Some(order) }));
-        let shared = Arc::clone(&self.0);
-        if let Err(reason) = vet(&shared, &hello) {
+        let backend = Arc::clone(&self.0);
+        if let Err(reason) = vet(&backend, &hello) {
             warn!(worker = printable(&hello.name), "refused a worker: {reason}");
             return Ok(Response::new(Box::pin(only(Order::Dismiss(wire::Dismiss { reason })))));
         }
         let session = Session { worker: WorkerId(hello.process), connection: fastrand::u64(..) };
         let author = Author::new(&hello.name, &hello.machine);
         let profile = Profile { author, threads: hello.threads, memory: hello.memory };
-        let held = hello.held.iter().filter_map(|held| tickets::unseal(&shared.ticket_key, held));
+        let held = hello.held.iter().filter_map(|held| tickets::unseal(&backend.ticket_key, held));
         let (sender, actions) = mpsc::unbounded_channel();
-        shared.tell(Message::Join(session, profile, held.collect(), sender))?;
+        backend.tell(Message::Join(session, profile, held.collect(), sender))?;
         let (connected, ended) = oneshot::channel::<()>();
-        tokio::spawn(listen(Arc::clone(&shared), session, reports, ended));
+        tokio::spawn(listen(Arc::clone(&backend), session, reports, ended));
 
-        let heartbeat_milliseconds = shared.heartbeat.as_millis() as u32;
+        let heartbeat_milliseconds = backend.heartbeat.as_millis() as u32;
         let orders = UnboundedReceiverStream::new(actions).filter_map(move |action| {
             let _as_long_as_the_stream = &connected;
-            Some(Ok(wire::Order { order: Some(order(&shared, action)?) }))
+            Some(Ok(wire::Order { order: Some(order(&backend, action)?) }))
         });
         let welcome = only(Order::Welcome(wire::Welcome { heartbeat_milliseconds }));
         Ok(Response::new(Box::pin(welcome.chain(orders))))
@@ -77,16 +77,16 @@ impl work_server::Work for Service {
         request: Request<wire::Input>,
     ) -> Result<Response<Self::FetchStream>, Status> {
         let input = permit(request, Role::Worker)?;
-        let shared = Arc::clone(&self.0);
+        let backend = Arc::clone(&self.0);
         let file = StageId::from_slice(&input.stage)
-            .and_then(|stage| shared.snapshot.borrow().shelf.get(stage).cloned())
+            .and_then(|stage| backend.snapshot.borrow().finished.get(stage).cloned())
             .filter(|file| file.summary.output.digest.0[..] == input.digest)
             .ok_or_else(|| Status::not_found("the store holds no such output"))?;
-        let turn = Arc::clone(&shared.fetches).acquire_owned().await;
+        let turn = Arc::clone(&backend.fetches).acquire_owned().await;
         Ok(stream_blocking(move |send| {
             let _turn = turn;
             let outcome = file.read_output(|data| send(wire::Piece { data }));
-            outcome.map(drop).map_err(|error| shared.unreadable(file.id, error))
+            outcome.map(drop).map_err(|error| backend.unreadable(file.id, error))
         }))
     }
 
@@ -99,13 +99,13 @@ impl work_server::Work for Service {
 }
 
 /// Why a worker may not join.
-fn vet(shared: &Shared, hello: &wire::Hello) -> Result<(), String> {
+fn vet(backend: &Backend, hello: &wire::Hello) -> Result<(), String> {
     let releases = format!("the worker is gamesweep {}, the coordinator {VERSION}", hello.version);
     let releases = printable(&releases);
     if hello.protocol != PROTOCOL {
         return Err(format!("it speaks protocol {}, not {PROTOCOL} ({releases})", hello.protocol));
     }
-    let mut missing = shared.catalog.solver_versions();
+    let mut missing = backend.catalog.solver_versions();
     missing.retain(|solver| !hello.solvers.contains(solver));
     if !missing.is_empty() {
         return Err(format!("it lacks the solvers {} ({releases})", missing.join(", ")));
@@ -129,7 +129,7 @@ fn printable(text: &str) -> String {
 }
 
 async fn listen(
-    shared: Arc<Shared>,
+    backend: Arc<Backend>,
     session: Session,
     mut reports: Streaming<wire::Report>,
     mut ended: oneshot::Receiver<()>,
@@ -145,7 +145,7 @@ async fn listen(
             None => Event::Left { worker, cleanly: false },
             Some(Some(Report::Goodbye(_))) => Event::Left { worker, cleanly: true },
             Some(Some(Report::Heartbeat(heartbeat))) => {
-                lock(&shared.peaks).insert(worker, heartbeat.peak_memory);
+                backend.peaks.lock().insert(worker, heartbeat.peak_memory);
                 let progress = heartbeat.leases.iter().map(|it| (LeaseId(it.lease), it.steps));
                 Event::Heartbeat { worker, progress: progress.collect() }
             }
@@ -161,17 +161,17 @@ async fn listen(
             Some(Some(Report::Hello(_)) | None) => continue,
         };
         let has_left = matches!(event, Event::Left { .. });
-        if shared.tell(Message::Heard(session, event)).is_err() || has_left {
-            lock(&shared.peaks).remove(&worker);
+        if backend.tell(Message::Heard(session, event)).is_err() || has_left {
+            backend.peaks.lock().remove(&worker);
             return;
         }
     }
 }
 
-fn order(shared: &Shared, action: Action) -> Option<Order> {
+fn order(backend: &Backend, action: Action) -> Option<Order> {
     match action {
         Action::Grant { ticket, definition, .. } => Some(Order::Grant(wire::Grant {
-            ticket: Some(tickets::seal(&shared.ticket_key, &ticket, &definition.key)),
+            ticket: Some(tickets::seal(&backend.ticket_key, &ticket, &definition.key)),
             advice: definition.advice.clone(),
             hint_era: definition.topic.map(|topic| topic.era),
             inputs: (definition.inputs.iter())

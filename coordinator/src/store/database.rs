@@ -270,19 +270,14 @@ impl Database {
 }
 
 fn start(folder: &Folder, path: &Path) -> Result<sled::Db, StoreError> {
+    // We hold the store's lock, so sled's can only be held by its threads winding down.
+    if let Ok(file) = File::options().write(true).open(path.join("db")) {
+        let is_held = |_: &u32| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+        (0..400).take_while(is_held).for_each(|_| std::thread::sleep(Duration::from_millis(5)));
+        let _ = file.unlock();
+    }
     let config = sled::Config::new().path(path).cache_capacity(CACHE_BYTES).flush_every_ms(None);
-    guard(folder, || {
-        // We hold the store's lock, so sled's can only be held by its threads winding down.
-        for _ in 0..400 {
-            match config.open() {
-                Err(error) if error.to_string().contains("could not acquire lock") => {
-                    std::thread::sleep(Duration::from_millis(5));
-                }
-                outcome => return outcome,
-            }
-        }
-        config.open()
-    })
+    guard(folder, || config.open())
 }
 
 /// Turns sled's errors, and the panics that damage can cause in it, into ours.

@@ -3,7 +3,18 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::Holder;
+use serde::{Deserialize, Serialize};
+
+/// What the lock file says of the process that holds it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Holder {
+    pub process: u32,
+    pub address: String,
+    /// It holds the store for one short command, so others should wait and not dial it.
+    pub brief: bool,
+    /// It is a `serve`, which others may expect back at this address.
+    pub lasting: bool,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -8,7 +8,6 @@ use std::os::unix::fs::OpenOptionsExt;
 use super::error::At;
 use super::folder::sync_parent;
 use super::{Folder, StoreError};
-use crate::lock;
 
 const FILE: &str = "findings";
 /// A reply to a verification must stay within one message.
@@ -19,7 +18,7 @@ impl Folder {
     pub fn report(&self, finding: String) -> Result<(), StoreError> {
         tracing::warn!("{finding}");
         if let Some(unwritten) = &self.unwritten {
-            lock(unwritten).findings.push(finding);
+            unwritten.lock().findings.push(finding);
             return Ok(());
         }
         let (path, line) = (self.path(FILE), finding.replace('\n', " ") + "\n");
@@ -38,7 +37,7 @@ impl Folder {
         };
         let mut findings = Vec::from_iter(String::from_utf8_lossy(&bytes).lines().map(Into::into));
         if let Some(unwritten) = &self.unwritten {
-            findings.append(&mut lock(unwritten).findings);
+            findings.append(&mut unwritten.lock().findings);
         }
         let mut seen = HashSet::new();
         findings.retain(|finding: &String| seen.insert(finding.clone()));

@@ -5,8 +5,9 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempPath};
@@ -15,7 +16,6 @@ use super::error::At;
 use super::lock::Lock;
 use super::{Holder, StoreError};
 use crate::ids::Digest;
-use crate::lock;
 
 const FORMAT: u64 = 1;
 const MARKER: &str = "gamesweep-store.json";
@@ -84,17 +84,17 @@ impl Folder {
     }
 
     pub fn announce(&self, holder: Holder) -> Result<(), StoreError> {
-        if self.is_read_only() { Ok(()) } else { lock(&self.lock).announce(holder) }
+        if self.is_read_only() { Ok(()) } else { self.lock.lock().announce(holder) }
     }
 
     /// The folder stays locked if this fails, so that is no reason to stop.
     pub fn renew_lock(&self) {
-        let _ = lock(&self.lock).renew();
+        let _ = self.lock.lock().renew();
     }
 
     /// Lets the next coordinator in, even while readers still hold clones.
     pub fn unlock(&self) {
-        lock(&self.lock).release();
+        self.lock.lock().release();
     }
 
     pub fn temporary_file(&self) -> Result<NamedTempFile, StoreError> {
@@ -138,7 +138,7 @@ impl Folder {
     pub fn set_aside(&self, path: &Path) -> Result<PathBuf, StoreError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if let Some(unwritten) = &self.unwritten {
-            lock(unwritten).set_aside.insert(name.into());
+            unwritten.lock().set_aside.insert(name.into());
             return Ok(path.into());
         }
         let place = self.place_aside(&name)?;
@@ -150,7 +150,7 @@ impl Folder {
     /// All that is set aside, by the name that it had, with its place.
     pub fn damaged(&self) -> Result<Vec<(String, PathBuf)>, StoreError> {
         let mut found = self.list(DAMAGED, |name| Some(name.rsplit_once('.')?.0.to_owned()))?;
-        for name in self.unwritten.iter().flat_map(|it| lock(it).set_aside.clone()) {
+        for name in self.unwritten.iter().flat_map(|it| it.lock().set_aside.clone()) {
             found.push((name, self.path(DAMAGED)));
         }
         Ok(found)
@@ -270,13 +270,10 @@ pub(super) fn size_of(path: &Path) -> u64 {
     fs::read_dir(path).into_iter().flatten().flatten().map(size).sum()
 }
 
-pub(super) fn json<T: Serialize>(value: &T) -> Vec<u8> {
-    serde_json::to_vec(value).expect("stored values are plain data")
-}
-
 /// A line with the checksum of the rest, and then JSON.
 pub(super) fn seal<T: Serialize>(value: &T) -> Vec<u8> {
-    let text = [json(value), b"\n".to_vec()].concat();
+    let mut text = serde_json::to_vec(value).expect("stored values are plain data");
+    text.push(b'\n');
     [format!("{}\n", Digest::of(&text)).into_bytes(), text].concat()
 }
 

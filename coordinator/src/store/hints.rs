@@ -6,17 +6,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::time::SystemTime;
 
 use gamesweep_census::{decode, encode};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::error::At;
 use super::folder::{size_of, sync_parent};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, TopicId};
-use crate::lock;
 use crate::provenance::{Convicts, Topic};
 
 /// Past this, further hints on a topic are lost.
@@ -46,7 +45,7 @@ struct State {
 }
 
 /// Used by the services and by the keeper, from threads that may block.
-pub struct HintShelf {
+pub struct HintStore {
     folder: Folder,
     state: Mutex<State>,
 }
@@ -63,7 +62,7 @@ fn seal(key: &[u8; 32], topic: TopicId, hint: &[u8]) -> [u8; 32] {
     blake3::Hasher::new_keyed(key).update(&topic.0).update(hint).finalize().into()
 }
 
-impl HintShelf {
+impl HintStore {
     pub fn new(folder: &Folder, convicts: &Convicts) -> Self {
         let state = State { era: convicts.era(), ..State::default() };
         Self { folder: folder.clone(), state: Mutex::new(state) }
@@ -71,7 +70,7 @@ impl HintShelf {
 
     /// From now on, shards that began before this conviction give and take nothing.
     pub fn begin_era(&self, convicts: &Convicts) {
-        lock(&self.state).era = convicts.era();
+        self.state.lock().era = convicts.era();
     }
 
     fn path(&self, topic: TopicId, name: impl ToString) -> PathBuf {
@@ -116,7 +115,7 @@ impl HintShelf {
     }
 
     pub fn give(&self, topic: Topic, author: &Author, data: Vec<u8>) -> Result<(), StoreError> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
         let Some(listing) = listing.filter(|listing| listing.bytes < TOPIC_LIMIT) else {
             return Ok(());
@@ -139,7 +138,7 @@ impl HintShelf {
         author: &Author,
         cursor: u64,
     ) -> Result<Option<Hint>, StoreError> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
         let Some(Listing { places, .. }) = listing else { return Ok(None) };
         while let Some(&place) = places.range(cursor.saturating_add(1)..).next() {
@@ -162,7 +161,7 @@ impl HintShelf {
 
     /// From now on, a conviction of this author taints the topic.
     pub fn involve(&self, topic: Topic, author: &Author) -> Result<(), StoreError> {
-        self.enter(&mut lock(&self.state), topic, author).map(drop)
+        self.enter(&mut self.state.lock(), topic, author).map(drop)
     }
 
     /// Whether more than one author has touched it.
@@ -186,7 +185,7 @@ impl HintShelf {
 
     /// Deletes a topic's hints, and keeps the names of those who touched them.
     pub fn clear(&self, topic: TopicId) -> Result<(), StoreError> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.listings.remove(&topic);
         let is_hint = |name: &str| (!name.starts_with(AUTHOR_PREFIX)).then_some(());
         let hints = self.folder.list(&subfolder(topic), is_hint)?;

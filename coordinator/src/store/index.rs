@@ -56,7 +56,7 @@ pub struct Index {
     folder: Folder,
     database: Database,
     /// Stages whose entries are being deleted, a few at a time.
-    refuse: VecDeque<Fingerprint>,
+    garbage: VecDeque<Fingerprint>,
     /// The records of each stage since it was last bundled.
     loose: BTreeMap<Fingerprint, usize>,
 }
@@ -83,7 +83,7 @@ impl Index {
         Ok(Self {
             folder: folder.clone(),
             database,
-            refuse: VecDeque::new(),
+            garbage: VecDeque::new(),
             loose: BTreeMap::new(),
         })
     }
@@ -123,7 +123,7 @@ impl Index {
 
     /// `None` if the sums are damaged, and must be made again by [`Self::salvage`].
     pub fn progress(&mut self, stage: Fingerprint) -> Result<Option<Progress>, StoreError> {
-        while self.refuse.contains(&stage) {
+        while self.garbage.contains(&stage) {
             self.delete_some()?;
         }
         let mut progress = Progress::default();
@@ -330,17 +330,17 @@ impl Index {
     /// Marks a stage's entries for [`Self::delete_some`].
     pub fn discard(&mut self, stage: Fingerprint) {
         self.loose.remove(&stage);
-        self.refuse.push_back(stage);
+        self.garbage.push_back(stage);
     }
 
-    pub fn has_refuse(&self) -> bool {
-        !self.refuse.is_empty()
+    pub fn has_garbage(&self) -> bool {
+        !self.garbage.is_empty()
     }
 
     /// Intervals go first and tallies last, so [`Self::progress`] notices a deletion cut short.
     pub fn delete_some(&mut self) -> Result<(), StoreError> {
         let mut allowance = DELETIONS_AT_ONCE;
-        while let Some(&stage) = self.refuse.front().filter(|_| allowance > 0) {
+        while let Some(&stage) = self.garbage.front().filter(|_| allowance > 0) {
             let all = key(stage, 0, &[])..key(stage, u8::MAX, &[]);
             for item in self.database.scan(all).take(allowance) {
                 self.database.delete(&item?.key);
@@ -348,18 +348,18 @@ impl Index {
             }
             if allowance > 0 {
                 self.folder.remove(&self.partials(stage))?;
-                self.refuse.pop_front();
+                self.garbage.pop_front();
             }
         }
         self.database.commit()
     }
 
-    /// If all that the index holds is refuse, gives its space back at once.
+    /// If all that the index holds is garbage, gives its space back at once.
     pub fn shrink(&mut self) -> Result<(), StoreError> {
         let is_large = size_of(&self.folder.path("index")) > SMALL_INDEX_BYTES;
         if is_large
             && !self.folder.is_read_only()
-            && self.stages()?.iter().all(|stage| self.refuse.contains(stage))
+            && self.stages()?.iter().all(|stage| self.garbage.contains(stage))
         {
             self.database.start_afresh()?;
         }

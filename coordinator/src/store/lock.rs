@@ -7,24 +7,9 @@ use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::StoreError;
-use super::error::At;
-use super::folder::json;
+use super::error::{At, Holder, StoreError};
 
 const FILE: &str = "lock";
-
-/// What the lock file says of the process that holds it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Holder {
-    pub process: u32,
-    pub address: String,
-    /// It holds the store for one short command, so others should wait and not dial it.
-    pub brief: bool,
-    /// It is a `serve`, which others may expect back at this address.
-    pub lasting: bool,
-}
 
 #[derive(Debug)]
 pub(super) struct Lock {
@@ -76,7 +61,7 @@ impl Lock {
     }
 
     pub fn announce(&mut self, holder: Holder) -> Result<(), StoreError> {
-        let text = json(self.holder.insert(holder));
+        let text = serde_json::to_vec(self.holder.insert(holder)).expect("it is plain data");
         let written = self.file.iter().try_for_each(|file| file.write_all_at(&text, 0));
         written.writing(&self.root.join(FILE))
     }

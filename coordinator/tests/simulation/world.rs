@@ -294,13 +294,13 @@ impl World {
         assert!(!is_stored, "an acknowledged result is computed again: {ticket:?}");
         assert!(!self.store.convicts.contains(&ticket.author), "a convict is given work");
         assert!(self.sessions.contains_key(&worker), "a worker that has left is given work");
-        let standings = self.scheduler.worker_standings();
-        let mut own = standings.iter().filter(|standing| standing.profile.author == ticket.author);
+        let statuses = self.scheduler.worker_statuses();
+        let mut own = statuses.iter().filter(|status| status.profile.author == ticket.author);
         assert!(
             own.any(|it| it.running <= it.profile.threads as usize),
             "more leases than threads"
         );
-        if standings.iter().any(|standing| standing.state == WorkerState::Quarantined) {
+        if statuses.iter().any(|status| status.state == WorkerState::Quarantined) {
             self.note("quarantine for failures");
         }
         let mut running =
@@ -353,9 +353,9 @@ impl World {
         if self.now < self.scenario.storm + STEP * 150 {
             return false;
         }
-        let standings: Vec<_> =
-            (0..SWEEPS.len()).map(|it| self.scheduler.standing(sweep_id(it))).collect();
-        let stages = standings.iter().filter(|it| it.stopped).flat_map(|it| &it.stages);
+        let statuses: Vec<_> =
+            (0..SWEEPS.len()).map(|it| self.scheduler.status(sweep_id(it))).collect();
+        let stages = statuses.iter().filter(|it| it.stopped).flat_map(|it| &it.stages);
         let troubles: Vec<_> = stages.flat_map(|stage| stage.troubles.clone()).collect();
         let done = self.store.promised(1).iter().map(|units| units.end - units.start).sum::<u64>();
         let undone = self.scenario.definitions[1].units - done;

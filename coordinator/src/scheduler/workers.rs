@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tracing::{info, warn};
 
-use super::results::Failure;
+use super::state::Worker;
 use super::{Action, Profile, Release, Scheduler, Ticket, Time};
 use crate::ids::{Author, LeaseId, WorkerId};
 
@@ -12,29 +12,6 @@ use crate::ids::{Author, LeaseId, WorkerId};
 const STRIKE_LIMIT: u32 = 8;
 /// A quarantine for failures lasts this many lease timeouts, since their cause may pass.
 const QUARANTINE_TIMEOUTS: u32 = 20;
-
-pub(super) struct Worker {
-    pub profile: Profile,
-    pub leases: BTreeSet<LeaseId>,
-    pub last_heard: Time,
-    pub last_finished: Time,
-    pub finished_shards: u64,
-    pub finished_units: u64,
-}
-
-impl Worker {
-    /// One lease for each thread, and no more.
-    pub fn has_room(&self) -> bool {
-        self.leases.len() < self.profile.threads as usize
-    }
-}
-
-/// An author's failures since its last result.
-#[derive(Default)]
-pub(super) struct Conduct {
-    strikes: u32,
-    quarantined_until: Time,
-}
 
 impl Scheduler {
     pub(super) fn join(&mut self, id: WorkerId, profile: Profile, held: Vec<Ticket>) {
@@ -91,7 +68,7 @@ impl Scheduler {
         let mut is_suspect = false;
         for lease in leases {
             if !cleanly && self.leases.get(&lease).is_some_and(|lease| lease.started) {
-                is_suspect |= self.fail(lease, Failure::Crash).is_some();
+                is_suspect |= self.fail(lease, None).is_some();
             } else {
                 self.release(lease, Release::HandedBack);
             }
@@ -128,7 +105,7 @@ impl Scheduler {
     }
 
     /// The workers that may be given work. If all are failing, the work is the likelier cause.
-    pub(super) fn crew(&self) -> Vec<(WorkerId, &Worker)> {
+    pub(super) fn eligible_workers(&self) -> Vec<(WorkerId, &Worker)> {
         let all = || self.workers.iter().map(|(&id, worker)| (id, worker));
         let sound: Vec<_> = all().filter(|(_, worker)| !self.is_quarantined(worker)).collect();
         if sound.is_empty() { all().collect() } else { sound }

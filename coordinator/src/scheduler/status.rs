@@ -1,63 +1,15 @@
-//! How sweeps and workers stand, and why work is stuck.
+//! The status of sweeps and workers, and why work is stuck.
 
-use std::fmt;
-use std::ops::Range;
-
-use bytesize::ByteSize;
-
-use super::piece::{Obstacle, Piece};
+use super::piece::{Obstacle, Piece, Trouble};
 use super::stage::Stage;
+use super::state::Worker;
 use super::{Profile, Scheduler};
-use crate::ids::{Author, Fingerprint, SweepId, WorkerId};
+use crate::ids::{Fingerprint, SweepId, WorkerId};
 
 const PROBLEMS_LIMIT: usize = 20;
 
-/// A piece that no worker here may take. It passes when one joins that may.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trouble {
-    OutOfMemory { budget: u64, needed: u64 },
-    Failing { units: Range<u64>, error: String },
-    NoMajority { units: Range<u64>, authors: Vec<Author> },
-}
-
-impl Trouble {
-    fn is_of_memory(&self) -> bool {
-        matches!(self, Self::OutOfMemory { .. })
-    }
-}
-
-impl fmt::Display for Trouble {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |units: &Range<u64>| match units.end - units.start {
-            1 => format!("unit {}", units.start),
-            _ => format!("units {} to {}", units.start, units.end - 1),
-        };
-        match self {
-            Self::OutOfMemory { budget, needed } => write!(
-                formatter,
-                "out of memory: it needs at least {}, and the largest worker has {}",
-                ByteSize(*needed),
-                ByteSize(*budget)
-            ),
-            Self::Failing { units, error } => {
-                write!(formatter, "{} failed on every try: {error}", name(units))
-            }
-            Self::NoMajority { units, authors } => {
-                let authors: Vec<_> = authors.iter().map(Author::to_string).collect();
-                write!(
-                    formatter,
-                    "the results for {} differ, with no majority among {}; a worker on another \
-                     machine can settle it",
-                    name(units),
-                    authors.join(", ")
-                )
-            }
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
-pub struct StageStanding {
+pub struct StageStatus {
     pub stage: Fingerprint,
     pub title: String,
     pub units: u64,
@@ -67,13 +19,13 @@ pub struct StageStanding {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Standing {
-    pub stages: Vec<StageStanding>,
+pub struct SweepStatus {
+    pub stages: Vec<StageStatus>,
     /// The sweep will get no further with the workers that are here.
     pub stopped: bool,
 }
 
-impl Standing {
+impl SweepStatus {
     pub fn lacks_only_memory(&self) -> bool {
         self.stages.iter().flat_map(|stage| &stage.troubles).all(Trouble::is_of_memory)
     }
@@ -81,7 +33,7 @@ impl Standing {
     /// A line for each piece that is stuck, but one for a whole stage that is out of memory.
     pub fn problems(&self, smaller: Option<&str>) -> Vec<String> {
         let or_less = smaller.map(|smaller| format!(", or ask for {smaller}")).unwrap_or_default();
-        let lines = |StageStanding { title, troubles, .. }: &StageStanding| {
+        let lines = |StageStatus { title, troubles, .. }: &StageStatus| {
             let (memory, others): (Vec<_>, Vec<_>) =
                 troubles.iter().partition(|it| it.is_of_memory());
             let advised = |it| format!("{title}: {it}; give a worker more --memory{or_less}");
@@ -101,7 +53,7 @@ pub enum WorkerState {
 }
 
 #[derive(Clone, Debug)]
-pub struct WorkerStanding {
+pub struct WorkerStatus {
     pub id: WorkerId,
     pub profile: Profile,
     pub state: WorkerState,
@@ -111,14 +63,14 @@ pub struct WorkerStanding {
 }
 
 impl Scheduler {
-    pub fn standing(&self, sweep: SweepId) -> Standing {
+    pub fn status(&self, sweep: SweepId) -> SweepStatus {
         let demands = self.demands.iter().filter(|demand| demand.sweep == sweep);
         let stages: Vec<_> = (demands.flat_map(|demand| &demand.stages))
             .filter_map(|&id| Some((id, self.stages.get(&id)?)))
             .collect();
         let stopped = stages.iter().any(|(_, stage)| stage.is_undecided())
             || (!stages.is_empty() && stages.iter().all(|(_, stage)| stage.blocked));
-        let stages = stages.into_iter().map(|(id, stage)| StageStanding {
+        let stages = stages.into_iter().map(|(id, stage)| StageStatus {
             stage: id,
             title: stage.definition.title.clone(),
             units: stage.definition.units,
@@ -126,20 +78,20 @@ impl Scheduler {
             running: stage.running,
             troubles: stage.troubles.clone(),
         });
-        Standing { stages: stages.collect(), stopped }
+        SweepStatus { stages: stages.collect(), stopped }
     }
 
     /// The active demands that will get no further with the workers that are here.
-    pub fn stopped(&self) -> Vec<(SweepId, Standing)> {
+    pub fn stopped(&self) -> Vec<(SweepId, SweepStatus)> {
         let is_troubled = |id| self.stages.get(id).is_some_and(|it| !it.troubles.is_empty());
         let demands =
             self.demands.iter().filter(|it| it.active && it.stages.iter().any(is_troubled));
-        let standings = demands.map(|demand| (demand.sweep, self.standing(demand.sweep)));
-        standings.filter(|(_, standing)| standing.stopped).collect()
+        let statuses = demands.map(|demand| (demand.sweep, self.status(demand.sweep)));
+        statuses.filter(|(_, status)| status.stopped).collect()
     }
 
-    pub fn worker_standings(&self) -> Vec<WorkerStanding> {
-        let standing = |(&id, worker): (&WorkerId, &super::Worker)| WorkerStanding {
+    pub fn worker_statuses(&self) -> Vec<WorkerStatus> {
+        let status = |(&id, worker): (&WorkerId, &Worker)| WorkerStatus {
             id,
             profile: worker.profile.clone(),
             state: match worker.leases.len() {
@@ -152,34 +104,34 @@ impl Scheduler {
             finished_shards: worker.finished_shards,
             finished_units: worker.finished_units,
         };
-        self.workers.iter().map(standing).collect()
+        self.workers.iter().map(status).collect()
     }
 
     pub(super) fn review_stages(&mut self) {
         let is_settled = self.now >= self.expecting_until;
         // A worker in quarantine will be back, so it counts.
-        let crew: Vec<&Profile> = self.workers.values().map(|worker| &worker.profile).collect();
+        let workers: Vec<&Profile> = self.workers.values().map(|worker| &worker.profile).collect();
         for stage in self.stages.values_mut() {
             (stage.troubles, stage.blocked) =
-                if is_settled { review(stage, &crew) } else { Default::default() };
+                if is_settled { review(stage, &workers) } else { Default::default() };
         }
     }
 }
 
-fn review(stage: &Stage, crew: &[&Profile]) -> (Vec<Trouble>, bool) {
-    let stuck = |(&start, piece): (&u64, &Piece)| trouble(start, piece, crew);
+fn review(stage: &Stage, workers: &[&Profile]) -> (Vec<Trouble>, bool) {
+    let stuck = |(&start, piece): (&u64, &Piece)| trouble(start, piece, workers);
     let troubles: Vec<_> = stage.pieces.iter().filter_map(stuck).collect();
     let blocked = !troubles.is_empty()
         && troubles.len() == stage.pieces.len()
-        && !crew.iter().any(|worker| Scheduler::may_cut(stage, worker));
+        && !workers.iter().any(|worker| Scheduler::may_cut(stage, worker));
     (troubles, blocked)
 }
 
-fn trouble(start: u64, piece: &Piece, crew: &[&Profile]) -> Option<Trouble> {
+fn trouble(start: u64, piece: &Piece, workers: &[&Profile]) -> Option<Trouble> {
     if !piece.leases.is_empty() {
         return None;
     }
-    let obstacles: Vec<_> = crew.iter().map(|w| piece.obstacle(w)).collect::<Option<_>>()?;
+    let obstacles: Vec<_> = workers.iter().map(|w| piece.obstacle(w)).collect::<Option<_>>()?;
     let units = start..piece.end;
     if obstacles.contains(&Obstacle::Spoken) {
         let mut authors: Vec<_> = piece.opinions.iter().map(|o| o.author.clone()).collect();
@@ -187,9 +139,9 @@ fn trouble(start: u64, piece: &Piece, crew: &[&Profile]) -> Option<Trouble> {
         authors.dedup();
         Some(Trouble::NoMajority { units, authors })
     } else if obstacles.contains(&Obstacle::Failures) {
-        Some(Trouble::Failing { units, error: piece.history.error.clone() })
+        Some(Trouble::Failing { units, error: piece.failures.error.clone() })
     } else {
-        let (budget, needed) = piece.history.shortage.filter(|_| !obstacles.is_empty())?;
+        let (budget, needed) = piece.failures.shortage.filter(|_| !obstacles.is_empty())?;
         Some(Trouble::OutOfMemory { budget, needed })
     }
 }

@@ -20,22 +20,22 @@ struct Entry {
 }
 
 #[derive(Clone, Default)]
-pub struct Shelf {
+pub struct FinishedStages {
     entries: BTreeMap<StageId, Arc<Entry>>,
     /// The same. A plan looks up thousands of keys, and hashing them would be most of its cost.
     by_key: BTreeMap<StageKey, Arc<Entry>>,
-    /// [`crate::provenance::Convicts::era`], under which stages are planned on this shelf.
+    /// [`crate::provenance::Convicts::era`], under which later stages are planned.
     pub era: u64,
 }
 
-impl Shelf {
+impl FinishedStages {
     /// Files that are damaged are reported and set aside.
     pub fn load(folder: &Folder) -> Result<Self, StoreError> {
-        let mut shelf = Self::default();
+        let mut finished = Self::default();
         for (id, path) in folder.list("stages", StageId::from_hex)? {
             let error = match StageFile::open(&path) {
                 Ok(file) if file.id == id => {
-                    shelf.insert(file);
+                    finished.insert(file);
                     continue;
                 }
                 Ok(_) => StoreError::damaged(&path, "it holds another stage"),
@@ -45,7 +45,7 @@ impl Shelf {
             folder.report(format!("{error}; the stage will be computed again"))?;
             folder.set_aside(&path)?;
         }
-        Ok(shelf)
+        Ok(finished)
     }
 
     fn insert(&mut self, file: StageFile) {
@@ -89,7 +89,7 @@ impl Shelf {
         }
     }
 
-    /// Whether the shelf holds this stage with another output.
+    /// Whether this stage is here with another output.
     pub fn contradicts(&self, input: &Input) -> bool {
         self.get(input.stage).is_some_and(|file| file.summary.output.digest != input.digest)
     }
@@ -133,7 +133,7 @@ impl Shelf {
     }
 }
 
-impl Outputs for Shelf {
+impl Outputs for FinishedStages {
     fn length(&self, key: &StageKey) -> Option<u64> {
         self.with_key(key).map(|file| file.summary.output.length)
     }

@@ -11,7 +11,7 @@ use tracing::debug;
 use crate::ids::{DeliveryId, Digest, SweepId, WorkerId};
 use crate::keeper::{Command, Snapshot, Update, Upload};
 use crate::scheduler::{
-    Action, Event, Instruction, Profile, Scheduler, Standing, Ticket, WorkerStanding,
+    Action, Event, Instruction, Profile, Scheduler, SweepStatus, Ticket, WorkerStatus,
 };
 
 const TICK: Duration = Duration::from_millis(100);
@@ -25,10 +25,10 @@ pub struct Session {
 }
 
 /// How things stand, at one instant.
-pub struct Survey {
+pub struct LiveState {
     pub snapshot: Arc<Snapshot>,
-    pub standings: BTreeMap<SweepId, Standing>,
-    pub workers: Vec<WorkerStanding>,
+    pub statuses: BTreeMap<SweepId, SweepStatus>,
+    pub workers: Vec<WorkerStatus>,
 }
 
 pub enum Message {
@@ -43,10 +43,10 @@ pub enum Message {
         upload: Upload,
     },
     Update(Update),
-    Survey(oneshot::Sender<Survey>),
+    LiveState(oneshot::Sender<LiveState>),
 }
 
-pub struct Hub {
+pub struct Dispatcher {
     scheduler: Scheduler,
     started: Instant,
     keeper: blocking::Sender<Command>,
@@ -56,7 +56,7 @@ pub struct Hub {
     deliveries: u64,
 }
 
-impl Hub {
+impl Dispatcher {
     pub fn new(
         scheduler: Scheduler,
         keeper: blocking::Sender<Command>,
@@ -118,12 +118,12 @@ impl Hub {
                 self.snapshot.send_replace(snapshot);
                 events.into_iter().for_each(|event| self.handle(event));
             }
-            Message::Survey(reply) => {
+            Message::LiveState(reply) => {
                 let snapshot = Arc::clone(&self.snapshot.borrow());
                 let sweeps = snapshot.sweeps.iter().map(|view| view.id);
-                let standings = sweeps.map(|id| (id, self.scheduler.standing(id))).collect();
-                let workers = self.scheduler.worker_standings();
-                let _ = reply.send(Survey { snapshot, standings, workers });
+                let statuses = sweeps.map(|id| (id, self.scheduler.status(id))).collect();
+                let workers = self.scheduler.worker_statuses();
+                let _ = reply.send(LiveState { snapshot, statuses, workers });
             }
         }
     }
@@ -131,8 +131,8 @@ impl Hub {
     /// The keeper hears of a stop before any client does, so it is stored even if `run` then ends.
     fn tick(&mut self) {
         self.handle(Event::Tick);
-        for (demand, standing) in self.scheduler.stopped() {
-            let _ = self.keeper.send(Command::Stopped(demand, standing));
+        for (demand, status) in self.scheduler.stopped() {
+            let _ = self.keeper.send(Command::Stopped(demand, status));
         }
     }
 
