@@ -38,9 +38,7 @@ const NETWORK_THREADS: u32 = 4;
 
 /// The one place where a failure becomes a message and an exit code.
 pub fn main() -> ExitCode {
-    machine::return_freed_memory();
-    machine::allow_more_open_files();
-    machine::look_up_names_without_modules();
+    gamesweep_platform::prepare_process();
     let Arguments { command, logging } = Arguments::read();
     logging.start(command.usual_log_level());
     let runtime = tokio::runtime::Builder::new_multi_thread()

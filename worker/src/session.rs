@@ -95,7 +95,8 @@ async fn attend(
         let order = tokio::select! {
             order = orders.message() => order?,
             now = heartbeats.tick() => {
-                let heartbeat = Heartbeat { leases: worker.shards.progress(), peak_memory: peak_memory() };
+                let peak_memory = gamesweep_platform::peak_memory().unwrap_or(0);
+                let heartbeat = Heartbeat { leases: worker.shards.progress(), peak_memory };
                 worker.link.report(report::Report::Heartbeat(heartbeat));
                 drop_idle_caches(worker, now.into_std());
                 continue;
@@ -116,14 +117,6 @@ async fn attend(
             None => {}
         }
     }
-}
-
-fn peak_memory() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes = |endpoints: &str| {
-        endpoints.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()
-    };
-    status.lines().find_map(kibibytes).map_or(0, |kibibytes: u64| kibibytes << 10)
 }
 
 fn drop_idle_caches(worker: &Worker, now: Instant) {

@@ -38,8 +38,7 @@ pub async fn work(arguments: Work, signal: impl Future<Output = Signal>) -> Resu
 /// Reads the parent's access, and makes sure that this process ends with the parent.
 fn tether() -> Result<Access, Failure> {
     // The pipe tells a worker that runs. This also reaches one that was stopped.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+    gamesweep_platform::end_with_parent();
     let mut line = String::new();
     io::stdin().read_line(&mut line).map_err(Failure::failed)?;
     std::thread::spawn(|| {

@@ -5,7 +5,6 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -127,9 +126,7 @@ impl Start {
 impl Record {
     /// After a reboot the id may be another program's, and that one does not have our lock.
     fn is_running(&self) -> bool {
-        let identity = |path: &str| fs::metadata(path).ok().map(|it| (it.dev(), it.ino()));
-        let input = identity(&format!("/proc/{}/fd/0", self.process));
-        input.is_some() && input == identity(WORKER_LOCK)
+        gamesweep_platform::has_as_input(self.process, Path::new(WORKER_LOCK))
     }
 
     fn signal(&self, signal: Signal) {

@@ -5,61 +5,25 @@
 
 use std::time::Duration;
 
+use gamesweep_platform::core_ticks;
+
 const GLANCE: Duration = Duration::from_millis(200);
 /// A program that wants a core gets about half of it from the kernel. Less than this is background.
 const IDLE_USE: f64 = 0.25;
 /// The kernel's weights fall by this factor for each step of niceness.
 const WEIGHT_STEP: f64 = 1.25;
 
-/// Clock ticks on the cores that this process may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Ticks {
-    cores: u32,
-    /// Of programs that are not nice.
-    user: u64,
-    all: u64,
-}
-
-impl Ticks {
-    /// `statistics` is the text of /proc/stat.
-    fn parse(statistics: &str, is_ours: impl Fn(usize) -> bool) -> Self {
-        let mut total = Self::default();
-        for (core, rest) in
-            statistics.lines().filter_map(|it| it.strip_prefix("cpu")?.split_once(' '))
-        {
-            if core.parse().is_ok_and(&is_ours) {
-                // The later columns repeat parts of these.
-                let ticks =
-                    Vec::from_iter(rest.split(' ').take(8).filter_map(|it| it.parse::<u64>().ok()));
-                total.cores += 1;
-                total.user += ticks.first().unwrap_or(&0);
-                total.all += ticks.iter().sum::<u64>();
-            }
-        }
-        total
-    }
-
-    #[cfg(target_os = "linux")]
-    fn now() -> Option<Self> {
-        use rustix::thread::{CpuSet, sched_getaffinity};
-        let (ours, text) =
-            (sched_getaffinity(None).ok()?, std::fs::read_to_string("/proc/stat").ok()?);
-        Some(Self::parse(&text, |core| core < CpuSet::MAX_CPU && ours.is_set(core)))
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn now() -> Option<Self> {
-        None
-    }
-
-    fn threads_to_rest(self, earlier: Self, threads: u32) -> u32 {
-        let (user, all) =
-            (self.user.saturating_sub(earlier.user), self.all.saturating_sub(earlier.all));
-        let used = f64::from(self.cores) * user as f64 / all.max(1) as f64;
-        match (used - IDLE_USE).ceil() as u32 {
-            0 => 0,
-            wanted => threads.saturating_sub(self.cores.saturating_sub(wanted)),
-        }
+/// From two readings of [`core_ticks`].
+fn threads_to_rest(earlier: &[[u64; 2]], now: &[[u64; 2]], threads: u32) -> u32 {
+    let [user, all] = [0, 1].map(|part| {
+        let sum = |cores: &[[u64; 2]]| cores.iter().map(|ticks| ticks[part]).sum::<u64>();
+        sum(now).saturating_sub(sum(earlier))
+    });
+    let cores = now.len() as u32;
+    let used = f64::from(cores) * user as f64 / all.max(1) as f64;
+    match (used - IDLE_USE).ceil() as u32 {
+        0 => 0,
+        wanted => threads.saturating_sub(cores.saturating_sub(wanted)),
     }
 }
 
@@ -69,12 +33,13 @@ pub fn give_way(niceness: i32, threads: u32) {
     let _ = rustix::process::setpriority_process(None, niceness);
     // Without a niceness, its own use would count as that of others.
     let is_nice = niceness > 0 && rustix::process::getpriority_process(None).is_ok_and(|it| it > 0);
-    let Some(mut earlier) = Ticks::now().filter(|_| is_nice) else { return };
+    let Some(mut earlier) = core_ticks().filter(|_| is_nice) else { return };
     std::thread::spawn(move || {
         loop {
             std::thread::sleep(GLANCE);
-            let now = Ticks::now().unwrap_or(earlier);
-            let resting = now.threads_to_rest(std::mem::replace(&mut earlier, now), threads);
+            let now = core_ticks().unwrap_or_else(|| earlier.clone());
+            let resting = threads_to_rest(&earlier, &now, threads);
+            earlier = now;
             gamesweep_shared::rest::ask_for(resting, WEIGHT_STEP.powi(-niceness));
         }
     });
@@ -82,15 +47,11 @@ pub fn give_way(niceness: i32, threads: u32) {
 
 #[test]
 fn a_thread_rests_for_each_core_that_others_want() {
-    let resting = |users: [u32; 3], threads| {
-        let line = |(core, user)| format!("cpu{core} {user} {} 0 0 0 0 0 0 7 7\n", 100 - user);
-        let text =
-            format!("cpu  9 9 9 9\n{}ctxt 5\n", String::from_iter((0..).zip(users).map(line)));
-        Ticks::parse(&text, |core| core < 2).threads_to_rest(Ticks::default(), threads)
-    };
-    assert_eq!(resting([5, 5, 100], 8), 0);
-    assert_eq!(resting([50, 0, 0], 2), 1);
-    assert_eq!(resting([100, 5, 0], 2), 1);
-    assert_eq!(resting([100, 0, 0], 1), 0);
-    assert_eq!(resting([100, 50, 0], 2), 2);
+    let resting =
+        |users: [u64; 2], threads| threads_to_rest(&[], &users.map(|it| [it, 100]), threads);
+    assert_eq!(resting([5, 5], 8), 0);
+    assert_eq!(resting([50, 0], 2), 1);
+    assert_eq!(resting([100, 5], 2), 1);
+    assert_eq!(resting([100, 0], 1), 0);
+    assert_eq!(resting([100, 50], 2), 2);
 }

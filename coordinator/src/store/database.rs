@@ -104,9 +104,10 @@ impl Database {
     pub fn open(folder: &Folder) -> Result<Self, StoreError> {
         if folder.is_read_only() {
             // The system's temporary folder may be on the disk that is full.
-            let copy = Self::open_to_read(folder, &std::env::temp_dir());
-            return copy
-                .or_else(|error| Self::open_to_read(folder, "/dev/shm".as_ref()).or(Err(error)));
+            return Self::open_to_read(folder, &std::env::temp_dir()).or_else(|error| {
+                let copy = |place: &str| Self::open_to_read(folder, place.as_ref()).ok();
+                gamesweep_platform::FOLDER_IN_MEMORY.and_then(copy).ok_or(error)
+            });
         }
         let (path, counted) = (folder.path("index"), counted_commits(folder));
         if !path.exists() {

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::{NamedTempFile, TempPath};
+use tracing::warn;
 
 use super::error::At;
 use super::lock::Lock;
@@ -54,7 +55,10 @@ impl Folder {
             fill(temporary_file(root, 0o666)?, &root.join(MARKER), marker.as_bytes())?;
         }
         let lock = Arc::new(Mutex::new(Lock::for_writing(root)?));
-        warn_of_a_network_file_system(root);
+        if gamesweep_platform::is_on_a_network(root) {
+            let store = root.display();
+            warn!("{store} is on a network file system, whose locks and syncs may not hold");
+        }
         let folder = Self { root: root.into(), lock, unwritten: None };
         folder.remove(&folder.path("temporary"))?;
         for name in SUBFOLDERS {
@@ -284,26 +288,3 @@ pub(super) fn unseal<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     }
     serde_json::from_slice(text).map_err(|error| error.to_string())
 }
-
-#[cfg(target_os = "linux")]
-fn warn_of_a_network_file_system(root: &Path) {
-    // From statfs(2): NFS, SMB, CIFS, SMB2, AFS, Ceph, 9P, Lustre, GPFS.
-    const NETWORK_TYPES: [u32; 9] = [
-        0x6969,
-        0x517b,
-        0xff53_4d42,
-        0xfe53_4d42,
-        0x5346_414f,
-        0x00c3_6400,
-        0x0102_1997,
-        0x0bd0_0bd0,
-        0x4750_4653,
-    ];
-    if rustix::fs::statfs(root).is_ok_and(|found| NETWORK_TYPES.contains(&(found.f_type as u32))) {
-        let store = root.display();
-        tracing::warn!("{store} is on a network file system, whose locks and syncs may not hold");
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn warn_of_a_network_file_system(_: &Path) {}
