@@ -14,7 +14,7 @@
 use std::error::Error;
 use std::time::Instant;
 
-use gamesweep_census::{bare::Bare, catalog};
+use gamesweep_census::{MemoryStore, catalog};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::misere::{Fixed, Scope, Search, Solver};
 use gamesweep_shared::octal::{self, Game};
@@ -47,7 +47,7 @@ fn run(words: &[&str], budget: &Budget) -> Result<String, Box<dyn Error>> {
         ("normal", []) => octal::normal_play(&game, &size.parse()?, budget)?.outcome.to_string(),
         ("misere", []) => octal::misere_play(&game, &size.parse()?, budget)?.outcome.to_string(),
         ("sweep" | "questions", []) => {
-            let (catalog, mut store) = (catalog(), Bare::default());
+            let (catalog, mut store) = (catalog(), MemoryStore::default());
             let parameters = json!({"game": game.to_string(), "to": size.parse::<u64>()?});
             let sweep = catalog.sweep("staircase", &parameters)?;
             let result =

@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::time::Instant;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::catalog;
 use gamesweep_shared::budget::Budget;
 
@@ -23,7 +23,7 @@ const USUAL: [[&str; 3]; 8] = [
 fn time(census: &str, parameters: &str, table: Option<&str>) -> Result<(), Box<dyn Error>> {
     let (start, catalog, budget) = (Instant::now(), catalog(), Budget::unlimited());
     let sweep = catalog.sweep(census, &parameters.parse()?)?;
-    let (table, mut store) = (table.unwrap_or(sweep.tables()[0].name), Bare::default());
+    let (table, mut store) = (table.unwrap_or(sweep.tables()[0].name), MemoryStore::default());
     store.run(&catalog, &*sweep, &[table.into()], &budget, |stage| {
         stage.grain.max(stage.units / 8)
     })?;

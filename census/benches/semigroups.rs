@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::time::Instant;
 
-use gamesweep_census::{bare::Bare, catalog};
+use gamesweep_census::{MemoryStore, catalog};
 use gamesweep_shared::budget::Budget;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn time(census: &str, genus: u32) -> Result<(), Box<dyn Error>> {
-    let (catalog, mut bare, start) = (catalog(), Bare::default(), Instant::now());
+    let (catalog, mut bare, start) = (catalog(), MemoryStore::default(), Instant::now());
     let sweep = catalog.sweep(census, &serde_json::json!({ "genus": genus }))?;
     bare.run(&catalog, &*sweep, &[], &Budget::unlimited(), |stage| stage.units)?;
     let seconds = start.elapsed().as_secs_f64();

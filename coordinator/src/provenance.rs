@@ -44,7 +44,7 @@ impl Definition {
     pub fn of(stage: Stage, inputs: Vec<Input>, era: u64) -> Self {
         let Stage { key, title, units, grain, advice, affinity, topic, .. } = stage;
         let topic = topic.map(|name| Topic { id: TopicId::of(name.as_bytes()), era });
-        Self { key, title, units, grain, inputs, advice, affinity, topic }
+        Self { key, title, units, grain, inputs, advice: advice.0, affinity, topic }
     }
 
     pub fn fingerprint(&self) -> Fingerprint {

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use gamesweep_census::{
-    BadParameters, Catalog, Census, Concatenated, Context, Kind, Malformed, ShardError, StageKey,
-    StageKind, Sweep,
+    self as census, Concatenated, Context, Kind, Malformed, ShardError, StageKey, StageKind,
 };
 use gamesweep_proto::v1::{ExportRequest, SteerRequest, Steering, SweepState, VerifyRequest};
 use serde_json::{Value, json};
@@ -28,7 +27,7 @@ impl Concatenated for Slip {
         context: &Context,
     ) -> Result<Vec<u8>, ShardError> {
         let key = StageKey::of::<Self>(parameters);
-        let mut outcomes = gamesweep_census::catalog().kind(&key)?.compute(&key, units, context)?;
+        let mut outcomes = census::catalog().kind(&key)?.compute(&key, units, context)?;
         outcomes[0] ^= 1;
         Ok(outcomes)
     }
@@ -38,37 +37,17 @@ impl Concatenated for Slip {
     }
 }
 
-impl Census for Slip {
-    fn name(&self) -> &'static str {
-        "slip"
-    }
-
-    fn sweep(&self, _: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        Err(BadParameters("only workers slip".into()))
-    }
-
-    fn kinds(&self) -> Vec<Kind> {
-        let real = gamesweep_census::catalog();
-        let kind = |solver| real.kind(&StageKey::from_text(format!("{solver}/{{}}"))).unwrap();
-        let mut kinds: Vec<_> = real.solver_versions().into_iter().map(kind).collect();
-        *kinds.iter_mut().find(|kind| kind.name == Self::NAME).unwrap() =
-            Kind::concatenated::<Self>();
-        kinds
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        Ok(())
-    }
-}
-
 async fn staircase(
     workers: &[(&str, bool)],
     check: f64,
 ) -> (Vec<gamesweep_proto::v1::Row>, Vec<String>) {
-    let (mut cluster, mut running) = (Cluster::new(gamesweep_census::catalog()).await, Vec::new());
+    let (mut cluster, mut running) = (Cluster::new(census::catalog()).await, Vec::new());
     for &(name, slips) in workers {
-        let catalog =
-            if slips { Catalog::new(vec![Box::new(Slip)]) } else { gamesweep_census::catalog() };
+        let catalog = if slips {
+            census::catalog().with_kind(Kind::concatenated::<Slip>())
+        } else {
+            census::catalog()
+        };
         running.push(cluster.worker_with(name, catalog, 1 << 30).await);
     }
     let id = cluster.submit("staircase", json!({"game": "dawson", "to": 13}), check).await;

@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use gamesweep_census::{
-    BadParameters, Catalog, Census, Claim, Concatenated, Context, Folded, Kind, Malformed, Outputs,
-    Plan, ReadError, RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
-};
+use gamesweep_census::plot::{Plot, Record};
+use gamesweep_census::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -34,30 +32,12 @@ pub fn residue(unit: u64) -> u8 {
 }
 
 pub fn catalog<const CHARACTER: u8>() -> Catalog {
-    Catalog::new(vec![Box::new(Toys::<CHARACTER>)])
+    Catalog::default().with::<Toys<CHARACTER>>()
 }
 
-struct Toys<const CHARACTER: u8>;
+struct Toys<const CHARACTER: u8>(Toy);
 struct List<const CHARACTER: u8>;
 struct Sum<const CHARACTER: u8>;
-
-impl<const CHARACTER: u8> Census for Toys<CHARACTER> {
-    fn name(&self) -> &'static str {
-        "toy"
-    }
-
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        Ok(Box::new(read_parameters::<Toy>(parameters)?))
-    }
-
-    fn kinds(&self) -> Vec<Kind> {
-        vec![Kind::concatenated::<List<CHARACTER>>(), Kind::folded::<Sum<CHARACTER>>()]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        Ok(())
-    }
-}
 
 impl<const CHARACTER: u8> StageKind for List<CHARACTER> {
     const NAME: &'static str = "toy-list";
@@ -129,33 +109,47 @@ impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {
     }
 }
 
-impl Sweep for Toy {
+impl<const CHARACTER: u8> Census for Toys<CHARACTER> {
+    const NAME: &'static str = "toy";
+    const KINDS: &'static [Kind] =
+        &[Kind::concatenated::<List<CHARACTER>>(), Kind::folded::<Sum<CHARACTER>>()];
+    const TABLES: &'static [Table<Self>] = &[Table::new(
+        "sums",
+        |it, from, to| from.folded::<Sum<HONEST>>(&it.0)?.map_or(Ok(()), |sum| to(row![sum])),
+        columns! { sum: Count },
+    )];
+    type Parameters = Toy;
+
+    fn new(toy: Toy) -> Result<Self, BadParameters> {
+        Ok(Self(toy))
+    }
+
     fn parameters(&self) -> Value {
-        serde_json::to_value(self).unwrap()
+        serde_json::to_value(&self.0).unwrap()
     }
 
     fn arguments(&self) -> Vec<String> {
-        vec!["toy".into(), self.units.to_string()]
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        &[Table { name: "sums", columns: &["sum"], on_request: false }]
+        texts([self.0.units])
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
-        let list = Stage::new::<List<HONEST>>(self, "the list".into(), self.units);
+        let list = Stage::new::<List<HONEST>>(&self.0, "the list".into(), self.0.units);
         let sum = Stage {
             inputs: vec![list.key.clone()],
-            topic: self.hinted.then(|| "zero".into()),
-            ..Stage::new::<Sum<HONEST>>(self, "the sum".into(), self.units)
+            topic: self.0.hinted.then(|| "zero".into()),
+            ..Stage::new::<Sum<HONEST>>(&self.0, "the sum".into(), self.0.units)
         };
         plan.want(list, 1.0);
         plan.want(sum, 1.0);
         Ok(())
     }
 
-    fn rows(&self, _: &str, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
-        outputs.folded::<Sum<HONEST>>(self)?.map_or(Ok(()), |sum| sink(vec![sum.into()]))
+    fn plot(&self, _: &[Record]) -> Plot {
+        Plot::new("toy", "", Vec::new())
+    }
+
+    fn self_test() -> SelfTest {
+        Ok(())
     }
 
     fn smaller(&self) -> &'static str {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gamesweep_census::{Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
+use gamesweep_census::{Advice, Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
 use parking_lot::Mutex;
@@ -23,7 +23,7 @@ pub struct Runner {
 pub struct Job {
     pub kind: Kind,
     pub ticket: Ticket,
-    pub advice: String,
+    pub advice: Advice,
     pub inputs: Vec<Arc<Held>>,
     pub budget: Budget,
     pub hints: Box<dyn Hints + Send>,

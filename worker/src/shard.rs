@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use gamesweep_census::{Hints, NoHints, ShardError, StageKey};
+use gamesweep_census::{Advice, Hints, NoHints, ShardError, StageKey};
 use gamesweep_proto::internal::delivery::Part;
 use gamesweep_proto::internal::release::Cause;
 use gamesweep_proto::internal::report::Report;
@@ -111,7 +111,7 @@ async fn compute(
     worker.link.report(Report::Started(ticket.lease));
     let Ticket { key, start, end, cold, .. } = ticket;
     debug!(stage = key, start, end, check = cold, "computing");
-    let advice = grant.advice.clone();
+    let advice = Advice(grant.advice.clone());
     let hints: Box<dyn Hints + Send> = match grant.hint_era {
         Some(_) if !cold => Box::new(RemoteHints {
             link: worker.link.clone(),

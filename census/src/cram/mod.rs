@@ -8,36 +8,30 @@ mod sharing;
 mod tree;
 mod valuation;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-pub(super) use valuation::Valuation;
-
-use super::{
-    BadParameters, Census, Kind, Malformed, Outputs, Plan, ReadError, RowSink, Sweep, Table,
-    read_parameters,
-};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::cram::{self, Board, ParseError, Play};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::contract::plot::*;
+use crate::contract::*;
+pub(super) use valuation::Valuation;
 
 /// The most boards or sums in a list.
 const MAX_ITEMS: usize = 10_000;
 
-pub struct Cram;
+pub struct Cram {
+    boards: Vec<Board>,
+    misere: bool,
+    valuation: Valuation,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Parameters {
+pub struct Parameters {
     boards: Vec<String>,
     #[serde(default)]
     misere: bool,
-}
-
-pub(super) fn bad(cause: impl ToString) -> BadParameters {
-    BadParameters(cause.to_string())
-}
-
-pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), Malformed> {
-    if holds { Ok(()) } else { Err(Malformed(otherwise.into())) }
 }
 
 /// Reads a list whose entries may be ranges.
@@ -58,74 +52,62 @@ pub(super) fn read_list<T>(
     Ok(items)
 }
 
-pub(super) fn texts(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
-}
-
 impl Census for Cram {
-    fn name(&self) -> &'static str {
-        "cram"
-    }
+    const NAME: &str = "cram";
+    const KINDS: &[Kind] =
+        &[Kind::concatenated::<questions::BatchValues>(), Kind::folded::<questions::HasValue>()];
+    const TABLES: &[Table<Self>] =
+        &[Table::new("boards", boards, columns! { board: Position, value: Count })];
+    type Parameters = Parameters;
 
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        let Parameters { boards, misere } = read_parameters(parameters)?;
+    fn new(Parameters { boards, misere }: Parameters) -> Result<Self, BadParameters> {
         let boards = read_list(&boards, Board::range)?;
         let valuation = Valuation::new(&boards, questions::play(misere)).map_err(bad)?;
-        Ok(Box::new(Boards { boards, misere, valuation }))
+        Ok(Self { boards, misere, valuation })
     }
 
-    fn kinds(&self) -> Vec<Kind> {
-        vec![Kind::concatenated::<questions::Values>(), Kind::folded::<questions::HasValue>()]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        for (text, play, known) in
-            [("3x6", Play::Normal, 4), ("4x5", Play::Normal, 2), ("5x5", Play::Misere, 2)]
-        {
-            let sum = text.parse().map_err(|error: ParseError| error.to_string())?;
-            if cram::value(&sum, play, &Budget::unlimited()) != Ok(known) {
-                return Err(format!("{text} does not have its known value"));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Boards with checked parameters.
-struct Boards {
-    boards: Vec<Board>,
-    misere: bool,
-    valuation: Valuation,
-}
-
-impl Sweep for Boards {
     fn parameters(&self) -> Value {
         json!({"boards": texts(&self.boards), "misere": self.misere})
     }
 
     fn arguments(&self) -> Vec<String> {
-        let flag = self.misere.then(|| "--misere".to_owned());
-        ["cram".to_owned()].into_iter().chain(texts(&self.boards)).chain(flag).collect()
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        &[Table { name: "boards", columns: &["board", "value"], on_request: false }]
+        [texts(&self.boards), texts(self.misere.then_some("--misere"))].concat()
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
         self.valuation.plan(plan)
     }
 
-    fn rows(&self, _: &str, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
-        for (board, value) in self.boards.iter().zip(self.valuation.values(outputs)?) {
-            if let Some(value) = value {
-                sink(vec![board.to_string().into(), value.into()])?;
-            }
-        }
-        Ok(())
+    fn plot(&self, rows: &[Record]) -> Plot {
+        let colours = [SKY, ORANGE, GREEN, PINK, YELLOW, RED, BLUE];
+        let tile = |row: &Record| Tile {
+            board: row.text("board"),
+            value: row.text("value"),
+            colour: match row.number("value") {
+                Some(value @ 1.0..) => colours[(value as usize - 1) % colours.len()],
+                _ => PALE,
+            },
+        };
+        let (title, subtitle) = match self.misere {
+            true => ("Misère Cram", "The misère value of each board"),
+            false => ("Cram", "The nimber of each board. The player to move loses at 0"),
+        };
+        Plot::new(title, subtitle, vec![Part::Boards(rows.iter().map(tile).collect())])
+    }
+
+    fn self_test() -> SelfTest {
+        let known = [("3x6", Play::Normal, 4), ("4x5", Play::Normal, 2), ("5x5", Play::Misere, 2)];
+        known.into_iter().try_for_each(|(board, play, known)| {
+            is_known(board, cram::value(&board.parse()?, play, &Budget::unlimited())?, known)
+        })
     }
 
     fn smaller(&self) -> &'static str {
         "smaller boards"
     }
+}
+
+fn boards(sweep: &Cram, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let values = sweep.boards.iter().zip(sweep.valuation.values(outputs)?);
+    values.filter_map(|(board, value)| Some(row![Cell::text(board), value?])).try_for_each(sink)
 }

@@ -4,22 +4,20 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::{require, sharing};
-use crate::{
-    Claim, Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind, encode,
-};
 use gamesweep_shared::cram::solver::{Fact, Facts, Position};
 use gamesweep_shared::cram::{Play, Sum};
+use serde::{Deserialize, Serialize};
+
+use super::sharing;
+use crate::contract::*;
 
 pub fn play(misere: bool) -> Play {
     if misere { Play::Misere } else { Play::Normal }
 }
 
 fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
-    let sum = text.parse::<Sum>().map_err(|error| Malformed(error.to_string()))?;
-    Position::of(sum.boards(), play(misere)).map_err(|error| Malformed(error.to_string()))
+    let sum = text.parse::<Sum>().map_err(malformed)?;
+    Position::of(sum.boards(), play(misere)).map_err(malformed)
 }
 
 /// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
@@ -32,7 +30,7 @@ fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
 }
 
 /// A byte for each position.
-pub struct Values;
+pub struct BatchValues;
 
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
@@ -41,16 +39,16 @@ pub struct Batch {
 }
 
 pub fn values(positions: &[Position], play: Play) -> Stage {
-    let batch = Batch { misere: play == Play::Misere, positions: super::texts(positions) };
+    let batch = Batch { misere: play == Play::Misere, positions: texts(positions) };
     let title = match &batch.positions[..] {
         [position] => format!("value of {position}"),
         positions => format!("values of {} positions", positions.len()),
     };
-    let stage = Stage::new::<Values>(&batch, title, positions.len() as u64);
+    let stage = Stage::new::<BatchValues>(&batch, title, positions.len() as u64);
     Stage { grain: 16, topic: Some(sharing::topic(play).into()), ..stage }
 }
 
-impl StageKind for Values {
+impl StageKind for BatchValues {
     const NAME: &'static str = "cram-values";
     const VERSION: u32 = 1;
     type Parameters = Batch;
@@ -60,13 +58,13 @@ impl StageKind for Values {
     }
 }
 
-impl Concatenated for Values {
+impl Concatenated for BatchValues {
     fn compute(batch: &Batch, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
         let texts = batch.positions.get(units.start as usize..units.end as usize);
         let texts = texts.ok_or_else(|| Malformed("there is no such position".into()))?;
-        sharing::with_solver(play(batch.misere), context, |solver, journal| {
+        sharing::with_solver(play(batch.misere), context, |solver, monitor| {
             let value = |text: &String| {
-                Ok(solver.value(&read_position(text, batch.misere)?, journal)? as u8)
+                Ok(solver.value(&read_position(text, batch.misere)?, monitor)? as u8)
             };
             texts.iter().map(value).collect()
         })
@@ -110,43 +108,38 @@ impl StageKind for HasValue {
     }
 }
 
-impl Folded for HasValue {
-    type Partial = bool;
+impl Undivided for HasValue {
+    type Output = bool;
 
-    fn compute(question: &Question, _: Range<u64>, context: &Context) -> Result<bool, ShardError> {
+    fn compute(question: &Question, context: &Context) -> Result<bool, ShardError> {
         let position = read_position(&question.position, question.misere)?;
-        sharing::with_solver(play(question.misere), context, |solver, journal| {
-            Ok(solver.has_value(&position, question.value, journal)?)
+        sharing::with_solver(play(question.misere), context, |solver, monitor| {
+            Ok(solver.has_value(&position, question.value, monitor)?)
         })
     }
 
-    fn validate(_: &Question, _: Range<u64>, _: &bool) -> Result<(), Malformed> {
+    fn validate(_: &Question, _: &bool) -> Result<(), Malformed> {
         Ok(())
-    }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(total: &mut bool, partial: bool) {
-        *total &= partial;
     }
 }
 
 #[test]
 fn the_claims_in_hints_hold_until_their_values_are_altered() {
-    use crate::{Caches, Kind, NoHints};
     use gamesweep_shared::budget::Budget;
     use gamesweep_shared::cram::solver::{Monitor, Solver};
 
     let (budget, kind, caches) =
         (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
-    let context = Context { budget, caches, hints: &NoHints, advice: "", inputs: &[] };
+    let (advice, hints) = (&Advice::default(), &NoHints);
+    let context = Context { budget, caches, hints, advice, inputs: &[] };
     for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
         let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
-        let mut listener = |lessons: &mut Facts, _| {
-            hint.extend(&lessons.0);
+        let mut listener = |facts: &mut Facts, _| {
+            hint.extend(&facts.0);
             Ok(4)
         };
-        let mut journal = Monitor::new(budget, Some(&mut listener));
-        Solver::new(play(misere), budget).unwrap().value(&position, &mut journal).unwrap();
+        let mut monitor = Monitor::new(budget, Some(&mut listener));
+        Solver::new(play(misere), budget).unwrap().value(&position, &mut monitor).unwrap();
         let key = Question::new(&position, 0, play(misere)).stage().key;
         let holds = |hint: &[u8], seed| {
             let claim = kind.claim(&key, hint, seed)?;

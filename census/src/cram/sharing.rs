@@ -6,10 +6,11 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::{Context, HINT_LIMIT, ShardError};
 use gamesweep_shared::budget::Stop;
 use gamesweep_shared::cram::Play;
 use gamesweep_shared::cram::solver::{Facts, Monitor, Solver};
+
+use crate::contract::*;
 
 /// The visits of each thread between two exchanges: about a fifth of a second.
 pub const INTERVAL: u64 = 1 << 17;
@@ -34,7 +35,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Outbox {
-    lessons: Facts,
+    facts: Facts,
     /// Until the next exchange. The first is at once.
     visits_left: u64,
     bytes_taken: u64,
@@ -47,7 +48,7 @@ struct Inbox {
     cursor: u64,
 }
 
-/// Runs `task` with the worker's solver, and with a journal that exchanges hints.
+/// Runs `task` with the worker's solver, and with a monitor that exchanges hints.
 pub fn with_solver<T>(
     play: Play,
     context: &Context,
@@ -57,7 +58,7 @@ pub fn with_solver<T>(
         let solver = Solver::new(play, context.budget)?;
         Ok(Shared { solver, outbox: Mutex::default(), inbox: Mutex::default() })
     })?;
-    let mut listener = |lessons: &mut Facts, visits| shared.listen(lessons, visits, context);
+    let mut listener = |facts: &mut Facts, visits| shared.listen(facts, visits, context);
     task(&shared.solver, &mut Monitor::new(context.budget, Some(&mut listener)))
 }
 
@@ -68,21 +69,21 @@ impl Shared {
 
     fn listen(
         self: &Arc<Self>,
-        lessons: &mut Facts,
+        facts: &mut Facts,
         visits: u64,
         context: &Context,
     ) -> Result<u64, Stop> {
         let mut outbox = self.outbox();
         outbox.visits_left = outbox.visits_left.saturating_sub(visits);
         let is_due = outbox.visits_left == 0;
-        let is_full = outbox.lessons.0.len() + lessons.0.len() > HINT_LIMIT;
-        let mut hint = if is_full { std::mem::take(&mut outbox.lessons.0) } else { Vec::new() };
-        outbox.lessons.0.append(&mut lessons.0);
+        let is_full = outbox.facts.0.len() + facts.0.len() > HINT_LIMIT;
+        let mut hint = if is_full { std::mem::take(&mut outbox.facts.0) } else { Vec::new() };
+        outbox.facts.0.append(&mut facts.0);
         if is_due {
             // The cache holds one reference, and each thread another.
             outbox.visits_left = INTERVAL * (Arc::strong_count(self) as u64 - 1).max(1);
             if !is_full {
-                hint = std::mem::take(&mut outbox.lessons.0);
+                hint = std::mem::take(&mut outbox.facts.0);
             }
         }
         if !hint.is_empty() {

@@ -6,11 +6,11 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-
-use super::questions::{HasValue, Question};
-use crate::{Outputs, ReadError, Stage};
 use gamesweep_shared::cram::Play;
 use gamesweep_shared::cram::solver::Position;
+
+use super::questions::{HasValue, Question};
+use crate::contract::*;
 
 /// A question that is less likely to be needed is not offered yet. That keeps planning cheap.
 const LEAST_CHANCE: f64 = 0.1;
@@ -163,8 +163,6 @@ impl<'a> Walk<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bare::Bare;
-    use crate::{Blob, Caches, Context, Kind, NoHints};
     use gamesweep_shared::budget::Budget;
     use gamesweep_shared::cram;
 
@@ -177,9 +175,14 @@ mod tests {
         {
             for play in [Play::Normal, Play::Misere] {
                 let position = Position::of(&[board.parse().unwrap()], play).unwrap();
-                let (mut store, caches) = (Bare::default(), &Caches::default());
-                let context =
-                    Context { budget: &budget, caches, hints: &NoHints, advice: "", inputs: &[] };
+                let (mut store, caches) = (MemoryStore::default(), &Caches::default());
+                let context = Context {
+                    budget: &budget,
+                    caches,
+                    hints: &NoHints,
+                    advice: &Advice::default(),
+                    inputs: &[],
+                };
                 let value = loop {
                     let mut walk = Walk::new(&store, play);
                     if let Some(value) = walk.value(&position, depth).unwrap() {

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use foldhash::HashMap;
+use gamesweep_shared::cram::solver::Position;
+use gamesweep_shared::cram::{Board, Error, Play};
 
 use super::questions;
 use super::tree::{self, Offer, Walk};
-use crate::{Outputs, Plan, ReadError, Stage};
-use gamesweep_shared::cram::solver::Position;
-use gamesweep_shared::cram::{Board, Error, Play};
+use crate::contract::*;
 
 /// In a longer list, positions up to [`BATCH_HARDNESS`] share stages, which saves writes to disk.
 /// In a shorter one each has a stage of its own, which any other sweep can use.

@@ -1,48 +1,42 @@
 //! The `cram-sums` census: the states of a sum of boards under each licence to substitute.
 //!
-//! Each board has two stages of [`surveys`], which no sum appears in, so every sweep shares them.
+//! Each board has two stages of [`shapes`], which no sum appears in, so every sweep shares them.
 //! One stage of [`overlaps`] counts the shapes and regions that each set of boards has in common.
 //! A row is then a short sum of those counts, whatever the number of components.
 
 mod overlaps;
-mod surveys;
+mod plot;
+mod shapes;
+mod sweep;
 mod tables;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use super::cram::{Valuation, bad, read_list, texts};
-use super::{
-    BadParameters, Census, Kind, Outputs, Plan, ReadError, RowSink, Sweep, Table, read_parameters,
-};
 use gamesweep_shared::cram::survey::shape_list;
 use gamesweep_shared::cram::survey::{self, SurveyedBoard};
 use gamesweep_shared::cram::{Board, Play, Sum};
 use gamesweep_shared::grid::MAX_COMPONENTS;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::sweep::Choice;
+pub use self::sweep::CramSums;
+use crate::contract::plot::{Plot, Record};
+use crate::contract::*;
+use crate::cram::{Valuation, read_list};
 
 /// The most different boards in a sweep. Each has stages of its own.
 const MAX_BOARDS: usize = 1000;
 const MAX_SUMS: u64 = 10_000_000;
 
-pub struct CramSums;
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Parameters {
+pub struct Parameters {
     sums: Option<Vec<String>>,
     boards: Option<Vec<String>>,
     /// A number, or a range such as "2..4".
     components: Option<Value>,
-}
-
-/// The sums of a sweep, over its list of boards.
-enum Choice {
-    Named(Vec<Sum>),
-    /// Every multiset of so many boards.
-    Every(RangeInclusive<usize>),
 }
 
 fn read_components(value: &Value, boards: usize) -> Result<RangeInclusive<usize>, BadParameters> {
@@ -70,17 +64,23 @@ fn read_components(value: &Value, boards: usize) -> Result<RangeInclusive<usize>
 }
 
 impl Census for CramSums {
-    fn name(&self) -> &'static str {
-        "cram-sums"
-    }
+    const NAME: &str = "cram-sums";
+    /// It also plans the stages of the `cram` census.
+    const KINDS: &[Kind] = &[
+        Kind::concatenated::<shapes::Shapes>(),
+        Kind::folded::<shapes::Regions>(),
+        Kind::folded::<overlaps::Overlaps>(),
+    ];
+    const TABLES: &[Table<Self>] = tables::TABLES;
+    type Parameters = Parameters;
 
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
+    fn new(parameters: Parameters) -> Result<Self, BadParameters> {
         let distinct = |mut boards: Vec<Board>| {
             let mut seen = HashSet::new();
             boards.retain(|&board| seen.insert(board));
             boards
         };
-        let (boards, choice) = match read_parameters(parameters)? {
+        let (boards, choice) = match parameters {
             Parameters { sums: Some(sums), boards: None, components: None } => {
                 let sums = read_list(&sums, Sum::range)?;
                 (
@@ -94,9 +94,9 @@ impl Census for CramSums {
                 (boards, Choice::Every(components))
             }
             _ => {
+                let example = json!({"sums": ["3x4+3x5"]});
                 return Err(bad(format!(
-                    "bad parameters {parameters}: give sums, or else boards and components. For \
-                     example: {{\"sums\": [\"3x4+3x5\"]}}"
+                    "bad parameters: give sums, or else boards and components. For example: {example}"
                 )));
             }
         };
@@ -107,53 +107,9 @@ impl Census for CramSums {
         let surveys = boards.iter().map(|&board| SurveyedBoard::of(board).map_err(bad));
         let surveys = Vec::from_iter(surveys.collect::<Result<BTreeSet<_>, _>>()?);
         let valuation = Valuation::new(&boards, Play::Normal).map_err(bad)?;
-        Ok(Box::new(Sums { boards, choice, surveys, valuation }))
+        Ok(Self { boards, choice, surveys, valuation })
     }
 
-    fn kinds(&self) -> Vec<Kind> {
-        let own = [
-            Kind::concatenated::<surveys::Shapes>(),
-            Kind::folded::<surveys::Regions>(),
-            Kind::folded::<overlaps::Overlaps>(),
-        ];
-        own.into_iter().chain(super::cram::Cram.kinds()).collect()
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        let survey = surveys::read("3x4").map_err(|error| error.0)?;
-        let (mut shapes, mut regions) = (0, HashSet::new());
-        for part in survey.parts() {
-            let list = survey.shapes(part);
-            shapes += shape_list::count(&list);
-            survey::for_each_region(&list, part.sides, |sides, cells| {
-                regions.insert((sides, cells));
-            });
-        }
-        match (survey.occupancies(), shapes, regions.len()) {
-            (550, 133, 56) => Ok(()),
-            _ => Err("3x4 does not have its known counts".into()),
-        }
-    }
-}
-
-/// Sums with checked parameters.
-struct Sums {
-    /// Each once, as typed.
-    boards: Vec<Board>,
-    choice: Choice,
-    /// The boards up to symmetry, in order.
-    surveys: Vec<SurveyedBoard>,
-    valuation: Valuation,
-}
-
-fn range_text(components: &RangeInclusive<usize>) -> String {
-    match (components.start(), components.end()) {
-        (least, most) if least == most => least.to_string(),
-        (least, most) => format!("{least}..{most}"),
-    }
-}
-
-impl Sweep for Sums {
     fn parameters(&self) -> Value {
         match &self.choice {
             Choice::Named(sums) => json!({"sums": texts(sums)}),
@@ -164,17 +120,12 @@ impl Sweep for Sums {
     }
 
     fn arguments(&self) -> Vec<String> {
-        let (list, flags) = match &self.choice {
-            Choice::Named(sums) => (texts(sums), Vec::new()),
+        match &self.choice {
+            Choice::Named(sums) => texts(sums),
             Choice::Every(range) => {
-                (texts(&self.boards), vec!["--components".into(), range_text(range)])
+                [texts(&self.boards), flag("--components", Some(range_text(range)))].concat()
             }
-        };
-        [vec!["cram-sums".into()], list, flags].concat()
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        tables::TABLES
+        }
     }
 
     /// Costs are in microseconds.
@@ -182,7 +133,7 @@ impl Sweep for Sums {
         let mut inputs = Vec::new();
         for &survey in &self.surveys {
             let cost = 5e3 + f64::from(survey.free_cells()).exp2() / 2e3;
-            for stage in surveys::stages(survey) {
+            for stage in shapes::stages(survey) {
                 inputs.push(stage.key.clone());
                 plan.want(stage, cost);
             }
@@ -191,20 +142,30 @@ impl Sweep for Sums {
         self.valuation.plan(plan)
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        outputs: &dyn Outputs,
-        sink: &mut RowSink,
-    ) -> Result<(), ReadError> {
-        match table {
-            "sums" => tables::sums(self, outputs, sink),
-            "growth" => tables::growth(self, outputs, sink),
-            _ => Err(ReadError::Failed(format!("sums of boards have no table {table:?}"))),
-        }
+    fn plot(&self, rows: &[Record]) -> Plot {
+        plot::plot(rows)
     }
 
+    fn self_test() -> SelfTest {
+        let survey = shapes::read("3x4")?;
+        let (mut shapes, mut regions) = (0, HashSet::new());
+        for part in survey.parts() {
+            let list = survey.shapes(part);
+            shapes += shape_list::count(&list);
+            survey::for_each_region(&list, part.sides, |sides, cells| {
+                regions.insert((sides, cells));
+            });
+        }
+        is_known("3x4", (survey.occupancies(), shapes, regions.len()), (550, 133, 56))
+    }
     fn smaller(&self) -> &'static str {
         "smaller boards"
+    }
+}
+
+fn range_text(components: &RangeInclusive<usize>) -> String {
+    match (components.start(), components.end()) {
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least}..{most}"),
     }
 }

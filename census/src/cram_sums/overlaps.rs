@@ -6,14 +6,13 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::ops::Range;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-
-use super::surveys::{self, Catalogue};
-use crate::cram::{require, texts};
-use crate::{Context, Folded, Malformed, ShardError, Stage, StageKey, StageKind, decode};
 use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::cram::survey::shape_list;
 use gamesweep_shared::cram::survey::{Sides, SurveyedBoard};
+use serde::{Deserialize, Serialize};
+
+use super::shapes::{self, RegionLists};
+use crate::contract::*;
 
 pub struct Overlaps;
 
@@ -50,11 +49,7 @@ pub fn stage(surveys: &[SurveyedBoard], inputs: Vec<StageKey>) -> Stage {
     Stage { grain: 16, inputs, ..stage }
 }
 
-impl StageKind for Overlaps {
-    const NAME: &'static str = "cram-overlaps";
-    const VERSION: u32 = 1;
-    type Parameters = Compared;
-}
+stage_kind!(Overlaps(Compared) = "cram-overlaps", version 1);
 
 /// Merges the boards' ascending lists. Each board's comes in several stretches.
 fn tally(
@@ -103,22 +98,22 @@ impl Folded for Overlaps {
     type Partial = Counts;
 
     fn compute(of: &Compared, units: Range<u64>, context: &Context) -> Result<Counts, ShardError> {
-        let surveys = of.boards.iter().map(|board| surveys::read(board));
+        let surveys = of.boards.iter().map(|board| shapes::read(board));
         let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
         let copied = context.inputs.iter().skip(1).step_by(2).map(|blob| blob.len() as u64);
         let _claim = context.budget.reserve(copied.sum())?;
-        let catalogues = (0..surveys.len()).map(|board| decode(context.input(2 * board + 1)?));
-        let catalogues = catalogues.collect::<Result<Vec<Catalogue>, _>>()?;
+        let lists = (0..surveys.len()).map(|board| decode(context.input(2 * board + 1)?));
+        let lists = lists.collect::<Result<Vec<RegionLists>, _>>()?;
 
-        let boards = catalogues.iter().map(|catalogue| (catalogue.occupancies, 0)).collect();
+        let boards = lists.iter().map(|list| (list.occupancies, 0)).collect();
         let mut counts = Counts { boards, shapes: BTreeMap::new(), regions: BTreeMap::new() };
         for sides in boxes(&surveys).into_iter().take(units.end as usize).skip(units.start as usize)
         {
             let (mut shapes, mut regions) = (Vec::new(), Vec::new());
             for (board, survey) in surveys.iter().enumerate() {
-                let parts = survey.parts().zip(surveys::lists(context.input(2 * board)?));
+                let parts = survey.parts().zip(shapes::lists(context.input(2 * board)?));
                 shapes.push(parts.filter(|(part, _)| part.sides == sides).map(|it| it.1).collect());
-                let list = catalogues[board].regions.get(&sides).map_or(&[][..], Vec::as_slice);
+                let list = lists[board].regions.get(&sides).map_or(&[][..], Vec::as_slice);
                 for cells in shape_list::decode(list) {
                     counts.boards[board].1 |= 1 << cells.count_ones();
                 }

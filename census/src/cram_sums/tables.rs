@@ -3,35 +3,31 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use gamesweep_shared::cram::survey::SurveyedBoard;
 use num_bigint::BigUint;
 
 use super::overlaps::{Compared, Overlaps};
-use super::{Choice, Sums};
-use crate::{Cell, Outputs, ReadError, RowSink, Table};
-use gamesweep_shared::cram::survey::SurveyedBoard;
+use super::sweep::{Choice, CramSums};
+use crate::contract::*;
 
-pub const TABLES: &[Table] = &[
-    Table {
-        name: "sums",
-        columns: &[
-            "sum",
-            "product",
-            "components",
-            "shapes",
-            "regions",
-            "region_sizes",
-            "nimber",
-            "components_saving",
-            "shapes_saving",
-            "regions_saving",
-        ],
-        on_request: false,
-    },
-    Table {
-        name: "growth",
-        columns: &["boards", "sums", "components_saving", "shapes_saving", "regions_saving"],
-        on_request: false,
-    },
+pub const TABLES: &[Table<CramSums>] = &[
+    Table::new(
+        "sums",
+        sums,
+        columns! {
+            sum: Position, product: Count, components: Count, shapes: Count, regions: Count,
+            region_sizes: Count, nimber: Count, components_saving: Real, shapes_saving: Real,
+            regions_saving: Real,
+        },
+    ),
+    Table::new(
+        "growth",
+        growth,
+        columns! {
+            boards: Count, sums: Count, components_saving: Real, shapes_saving: Real,
+            regions_saving: Real,
+        },
+    ),
 ];
 
 /// What a board brings to a sum.
@@ -51,7 +47,7 @@ struct Terms {
 }
 
 impl Terms {
-    fn read(sweep: &Sums, outputs: &dyn Outputs) -> Result<Option<Self>, ReadError> {
+    fn read(sweep: &CramSums, outputs: &dyn Outputs) -> Result<Option<Self>, ReadError> {
         let counts = outputs.folded::<Overlaps>(&Compared::new(&sweep.surveys))?;
         let nimbers: Option<Vec<u32>> = sweep.valuation.values(outputs)?.into_iter().collect();
         let (Some(counts), Some(nimbers)) = (counts, nimbers) else { return Ok(None) };
@@ -92,7 +88,7 @@ impl Terms {
 
     fn for_each_sum(
         &self,
-        sweep: &Sums,
+        sweep: &CramSums,
         mut visit: impl FnMut(&[&Term]) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         match &sweep.choice {
@@ -128,15 +124,13 @@ fn factor(logarithm: f64) -> Cell {
     format!("{:.3e}", logarithm.exp()).parse().ok().filter(|it: &f64| it.is_finite()).into()
 }
 
-pub fn sums(sweep: &Sums, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+fn sums(sweep: &CramSums, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let Some(terms) = Terms::read(sweep, outputs)? else { return Ok(()) };
     terms.for_each_sum(sweep, |sum| {
         let names: Vec<&str> = sum.iter().map(|term| &term.name[..]).collect();
         let product: BigUint = sum.iter().map(|term| term.occupancies).product();
-        let product =
-            u64::try_from(&product).map_or_else(|_| product.to_string().into(), Cell::Count);
         let counts = terms.counts(sum);
-        let mut row = vec![names.join("+").into(), product];
+        let mut row = row![names.join("+"), Cell::count(&product)];
         row.extend(counts.map(Cell::Count));
         row.push(sum.iter().fold(0, |sizes, term| sizes | term.sizes).count_ones().into());
         row.push(sum.iter().fold(0, |nimber, term| nimber ^ term.nimber).into());
@@ -146,7 +140,7 @@ pub fn sums(sweep: &Sums, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(
 }
 
 /// The geometric mean of each saving, over the sums of each number of boards.
-pub fn growth(sweep: &Sums, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+fn growth(sweep: &CramSums, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let Some(terms) = Terms::read(sweep, outputs)? else { return Ok(()) };
     let mut totals = BTreeMap::<u64, (u64, [f64; 3])>::new();
     terms.for_each_sum(sweep, |sum| {

@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::{OneBoard, with_solver};
-use crate::{
-    Concatenated, Context, Folded, Malformed, Outputs, ReadError, RowSink, ShardError, Stage,
-    StageKey, StageKind, encode,
-};
 use gamesweep_shared::partizan::domineering::Board;
 use gamesweep_shared::partizan::domineering::positions::{Cells, Pair, Positions};
 use gamesweep_shared::partizan::{Error, Side};
+use serde::{Deserialize, Serialize};
+
+use super::board::{OneBoard, with_solver};
+use crate::contract::*;
 
 pub fn stage<K: StageKind<Parameters = OneBoard>>(
     what: &str,
@@ -48,11 +45,7 @@ type Counts = BTreeMap<(u32, u32), (u64, u64)>;
 const MAX_MARGIN: u32 = 4;
 const MAX_DEPTH: u32 = Positions::MAX_CELLS as u32 / 2;
 
-impl StageKind for Margins {
-    const NAME: &'static str = "domineering-margins";
-    const VERSION: u32 = 1;
-    type Parameters = OneBoard;
-}
+stage_kind!(Margins(OneBoard) = "domineering-margins", version 1);
 
 impl Folded for Margins {
     type Partial = Counts;
@@ -78,7 +71,7 @@ impl Folded for Margins {
         let is_sound = counts.iter().all(|(&(depth, margin), &(pairs, wrong))| {
             depth < MAX_DEPTH && (1..=MAX_MARGIN).contains(&margin) && wrong <= pairs
         });
-        if is_sound { Ok(()) } else { Err(Malformed("the counts of pairs do not fit".into())) }
+        require(is_sound, "the counts of pairs do not fit")
     }
 
     fn fold(total: &mut Counts, partial: Counts) {
@@ -92,13 +85,7 @@ impl Folded for Margins {
 pub fn margins(board: &Board, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let counts = outputs.folded::<Margins>(&OneBoard::new(board))?.unwrap_or_default();
     counts.into_iter().try_for_each(|((depth, margin), (pairs, wrong))| {
-        sink(vec![
-            board.to_string().into(),
-            depth.into(),
-            margin.into(),
-            pairs.into(),
-            wrong.into(),
-        ])
+        sink(row![Cell::text(board), depth, margin, pairs, wrong])
     })
 }
 
@@ -115,7 +102,7 @@ pub fn thresholds(
         *total = (total.0.saturating_add(pairs), total.1.saturating_add(wrong), safe);
     }
     depths.into_iter().try_for_each(|(depth, (pairs, wrong, safe))| {
-        sink(vec![board.to_string().into(), depth.into(), pairs.into(), wrong.into(), safe.into()])
+        sink(row![Cell::text(board), depth, pairs, wrong, safe])
     })
 }
 
@@ -123,26 +110,22 @@ pub struct WrongPairs;
 
 /// Free cells, in the numbering of the board's frame.
 #[derive(Serialize, Deserialize)]
-struct Listed {
+struct WrongPair {
     position: Cells,
     is_left: bool,
     fewer: Cells,
     more: Cells,
 }
 
-impl StageKind for WrongPairs {
-    const NAME: &'static str = "domineering-wrong-pairs";
-    const VERSION: u32 = 1;
-    type Parameters = OneBoard;
-}
+stage_kind!(WrongPairs(OneBoard) = "domineering-wrong-pairs", version 1);
 
 fn listed(
     positions: &Positions,
     mut bytes: &[u8],
-) -> impl Iterator<Item = Result<Listed, Malformed>> {
+) -> impl Iterator<Item = Result<WrongPair, Malformed>> {
     std::iter::from_fn(move || {
         let unread = Some(std::mem::take(&mut bytes)).filter(|unread| !unread.is_empty())?;
-        Some(match postcard::take_from_bytes::<Listed>(unread) {
+        Some(match postcard::take_from_bytes::<WrongPair>(unread) {
             Ok((pair, rest)) if positions.holds(pair.position | pair.fewer | pair.more) => {
                 bytes = rest;
                 Ok(pair)
@@ -158,11 +141,12 @@ impl Concatenated for WrongPairs {
         units: Range<u64>,
         context: &Context,
     ) -> Result<Vec<u8>, ShardError> {
-        let (mut bytes, mut claim) = (Vec::new(), context.budget.reserve(0)?);
+        let (mut bytes, mut reserved) = (Vec::new(), context.budget.reserve(0)?);
         pairs(&board.positions()?, units, context, |position, _, pair| {
             if let Pair { is_wrong: true, side, fewer, more, .. } = pair {
-                let record = encode(&Listed { position, is_left: side == Side::Left, fewer, more });
-                claim.make_room(&mut bytes, record.len())?;
+                let record =
+                    encode(&WrongPair { position, is_left: side == Side::Left, fewer, more });
+                reserved.make_room(&mut bytes, record.len())?;
                 bytes.extend(record);
             }
             Ok(())
@@ -186,14 +170,13 @@ pub fn wrong_pairs(
     };
     let (frame, name) = (positions.frame, board.to_string());
     for pair in listed(&positions, &bytes) {
-        let damaged = |cause: Malformed| ReadError::Damaged { key: key.clone(), cause: cause.0 };
-        let Listed { position, is_left, fewer, more } = pair.map_err(damaged)?;
+        let WrongPair { position, is_left, fewer, more } =
+            pair.map_err(|cause| ReadError::damaged(&key, cause))?;
         let side = if is_left { Side::Left } else { Side::Right };
         let margin = frame.replies(more, side).abs_diff(frame.replies(fewer, side));
-        let mut row = vec![name.as_str().into(), positions.depth(position).into(), margin.into()];
-        row.push(side.to_string().into());
-        row.extend([position, fewer, more].map(|cells| frame.board(cells).to_string().into()));
-        sink(row)?;
+        let depth = positions.depth(position);
+        let [position, fewer, more] = [position, fewer, more].map(|it| Cell::text(frame.board(it)));
+        sink(row![&*name, depth, margin, Cell::text(side), position, fewer, more])?;
     }
     Ok(())
 }

@@ -3,157 +3,86 @@
 //! A board's value is one unit, since all of its regions share one table. Its [`margins`] are cut
 //! by position.
 
+mod board;
 mod margins;
 mod value;
 
-use std::sync::{Mutex, PoisonError};
-
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-use super::{
-    BadParameters, Census, Context, Kind, Malformed, Outputs, Plan, ReadError, RowSink, ShardError,
-    Sweep, Table, read_parameters,
-};
 use gamesweep_shared::budget::Budget;
+use gamesweep_shared::partizan::Notation;
 use gamesweep_shared::partizan::domineering::positions::Positions;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
-use gamesweep_shared::partizan::{self, Notation};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-pub struct Domineering;
+pub use self::board::{OneBoard, with_solver};
+use crate::contract::plot::*;
+use crate::contract::*;
+
+pub struct Domineering(Vec<Board>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Parameters {
+pub struct Parameters {
     boards: Vec<String>,
 }
 
 const MAX_BOARDS: usize = 10_000;
 
 impl Census for Domineering {
-    fn name(&self) -> &'static str {
-        "domineering"
-    }
+    const NAME: &str = "domineering";
+    const KINDS: &[Kind] = &[
+        Kind::folded::<value::BoardValue>(),
+        Kind::folded::<margins::Margins>(),
+        Kind::concatenated::<margins::WrongPairs>(),
+    ];
+    const TABLES: &[Table<Self>] = &[
+        Table::new(
+            "boards",
+            |it, from, to| it.0.iter().try_for_each(|it| value::rows(it, from, to)),
+            columns! { board: Position, value: Value, outcome: Text },
+        ),
+        Table::on_request(
+            "margins",
+            |it, from, to| it.0.iter().try_for_each(|it| margins::margins(it, from, to)),
+            columns! { board: Position, depth: Count, margin: Count, pairs: Count, wrong: Count },
+        ),
+        Table::on_request(
+            "thresholds",
+            |it, from, to| it.0.iter().try_for_each(|it| margins::thresholds(it, from, to)),
+            columns! {
+                board: Position, depth: Count, pairs: Count, wrong: Count, never_wrong_from: Count,
+            },
+        ),
+        Table::on_request(
+            "wrong-pairs",
+            |it, from, to| it.0.iter().try_for_each(|it| margins::wrong_pairs(it, from, to)),
+            columns! {
+                board: Position, depth: Count, margin: Count, player: Text, position: Position,
+                fewer: Position, more: Position,
+            },
+        ),
+    ];
+    type Parameters = Parameters;
 
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        let Parameters { boards: texts } = read_parameters(parameters)?;
+    fn new(parameters: Parameters) -> Result<Self, BadParameters> {
         let (mut boards, mut seen) = (Vec::new(), std::collections::HashSet::new());
-        for text in &texts {
-            let range = Board::range(text).map_err(|error| BadParameters(error.to_string()))?;
+        for text in &parameters.boards {
+            let range = Board::range(text).map_err(bad)?;
             boards.extend(range.into_iter().filter(|&board| seen.insert(board)));
         }
         if !(1..=MAX_BOARDS).contains(&boards.len()) {
             let cause = format!("a sweep takes 1 to {MAX_BOARDS} boards, not {}", boards.len());
             return Err(BadParameters(format!("{cause}. For example: 4x4 3x4..9")));
         }
-        Ok(Box::new(Boards(boards)))
+        Ok(Self(boards))
     }
 
-    fn kinds(&self) -> Vec<Kind> {
-        vec![
-            Kind::folded::<value::BoardValue>(),
-            Kind::folded::<margins::Margins>(),
-            Kind::concatenated::<margins::WrongPairs>(),
-        ]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        for (board, known) in [("2x4", "{{2|0}|0}"), ("3x4", "-3/2")] {
-            let solve = || -> Result<String, Box<dyn std::error::Error>> {
-                let mut solver = Solver::new(&Budget::unlimited())?;
-                let value = solver.value(&board.parse()?)?;
-                Ok(solver.values().print(value, Notation::Braces)?)
-            };
-            if solve().map_err(|error| error.to_string())? != known {
-                return Err(format!("{board} does not have its known value"));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The parameters of every stage of this census.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct OneBoard {
-    board: String,
-}
-
-impl OneBoard {
-    pub fn new(board: &Board) -> Self {
-        Self { board: board.to_string() }
-    }
-
-    fn board(&self) -> Result<Board, Malformed> {
-        self.board.parse::<Board>().map_err(|error| Malformed(error.to_string()))
-    }
-
-    pub fn positions(&self) -> Result<Positions, Malformed> {
-        Positions::new(&self.board()?).ok_or_else(|| Malformed("the board is too large".into()))
-    }
-}
-
-impl From<partizan::Error> for ShardError {
-    fn from(error: partizan::Error) -> Self {
-        match error {
-            partizan::Error::Stopped(stop) => Self::Stopped(stop),
-            error => Self::Failed(error.to_string()),
-        }
-    }
-}
-
-/// Lends a solver that earlier shards have filled. A worker keeps as many as it runs at once.
-pub fn with_solver<T>(
-    context: &Context,
-    work: impl FnOnce(&mut Solver) -> Result<T, partizan::Error>,
-) -> Result<T, ShardError> {
-    let no_solvers = || Ok(Mutex::new(Vec::<Solver>::new()));
-    let idle = context.caches.share("domineering", "", context.budget, no_solvers)?;
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-    let solver = idle().pop();
-    let mut solver = solver.map_or_else(|| Solver::new(context.budget), Ok)?;
-    solver.values().report_to(context.budget);
-    let result = work(&mut solver)?;
-    idle().push(solver);
-    Ok(result)
-}
-
-/// Each further cell multiplies the work by about this much.
-pub fn cost(board: &Board) -> f64 {
-    1.9f64.powi(board.free_cells() as i32)
-}
-
-struct Boards(Vec<Board>);
-
-const TABLES: &[Table] = &[
-    Table { name: "boards", columns: &["board", "value", "outcome"], on_request: false },
-    Table {
-        name: "margins",
-        columns: &["board", "depth", "margin", "pairs", "wrong"],
-        on_request: true,
-    },
-    Table {
-        name: "thresholds",
-        columns: &["board", "depth", "pairs", "wrong", "never_wrong_from"],
-        on_request: true,
-    },
-    Table {
-        name: "wrong-pairs",
-        columns: &["board", "depth", "margin", "player", "position", "fewer", "more"],
-        on_request: true,
-    },
-];
-
-impl Sweep for Boards {
     fn parameters(&self) -> Value {
-        json!({"boards": self.0.iter().map(Board::to_string).collect::<Vec<_>>()})
+        json!({"boards": texts(&self.0)})
     }
 
     fn arguments(&self) -> Vec<String> {
-        ["domineering".into()].into_iter().chain(self.0.iter().map(Board::to_string)).collect()
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        TABLES
+        texts(&self.0)
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
@@ -185,23 +114,37 @@ impl Sweep for Boards {
         Ok(())
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        outputs: &dyn Outputs,
-        sink: &mut RowSink,
-    ) -> Result<(), ReadError> {
-        let rows = match table {
-            "boards" => value::rows,
-            "margins" => margins::margins,
-            "thresholds" => margins::thresholds,
-            "wrong-pairs" => margins::wrong_pairs,
-            _ => return Err(ReadError::Failed(format!("domineering has no table {table:?}"))),
+    fn plot(&self, rows: &[Record]) -> Plot {
+        let outcomes = [
+            ("L", "Left (vertical)", BLUE),
+            ("R", "Right (horizontal)", RED),
+            ("N", "the first player", GREEN),
+            ("P", "the second player", GREY),
+        ];
+        let tile = |row: &Record| Tile {
+            board: row.text("board"),
+            value: row.text("value"),
+            colour: outcomes.iter().find(|it| it.0 == row.text("outcome")).map_or(PALE, |it| it.2),
         };
-        self.0.iter().try_for_each(|board| rows(board, outputs, sink))
+        let legend = Part::Legend(outcomes.map(|(_, name, it)| (name, it, Mark::Tint)).into());
+        let parts = vec![legend, Part::Boards(rows.iter().map(tile).collect())];
+        Plot::new("Domineering", "The value of each board, coloured by who wins", parts)
+    }
+
+    fn self_test() -> SelfTest {
+        let mut solver = Solver::new(&Budget::unlimited())?;
+        [("2x4", "{{2|0}|0}"), ("3x4", "-3/2")].into_iter().try_for_each(|(board, known)| {
+            let value = solver.value(&board.parse()?)?;
+            is_known(board, solver.values().print(value, Notation::Braces)?, known)
+        })
     }
 
     fn smaller(&self) -> &'static str {
         "a smaller board, or fewer --threads"
     }
+}
+
+/// Each further cell multiplies the work by about this much.
+fn cost(board: &Board) -> f64 {
+    1.9f64.powi(board.free_cells() as i32)
 }

@@ -1,15 +1,11 @@
 //! The value of one board.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::{OneBoard, with_solver};
-use crate::{
-    Context, Folded, Malformed, Outputs, ReadError, RowSink, ShardError, Stage, StageKind,
-};
 use gamesweep_shared::partizan::domineering::Board;
 use gamesweep_shared::partizan::{Error, Limit, Notation};
+use serde::{Deserialize, Serialize};
+
+use super::board::{OneBoard, with_solver};
+use crate::contract::*;
 
 pub struct BoardValue;
 
@@ -24,16 +20,12 @@ pub fn stage(board: &Board) -> Stage {
     Stage::new::<BoardValue>(&OneBoard::new(board), format!("value of {board}"), 1)
 }
 
-impl StageKind for BoardValue {
-    const NAME: &'static str = "domineering-value";
-    const VERSION: u32 = 1;
-    type Parameters = OneBoard;
-}
+stage_kind!(BoardValue(OneBoard) = "domineering-value", version 1);
 
-impl Folded for BoardValue {
-    type Partial = Solved;
+impl Undivided for BoardValue {
+    type Output = Solved;
 
-    fn compute(board: &OneBoard, _: Range<u64>, context: &Context) -> Result<Solved, ShardError> {
+    fn compute(board: &OneBoard, context: &Context) -> Result<Solved, ShardError> {
         let board = board.board()?;
         with_solver(context, |solver| {
             let (value, values) = (solver.value(&board)?, solver.values());
@@ -45,18 +37,15 @@ impl Folded for BoardValue {
         })
     }
 
-    fn validate(_: &OneBoard, _: Range<u64>, solved: &Solved) -> Result<(), Malformed> {
+    fn validate(_: &OneBoard, solved: &Solved) -> Result<(), Malformed> {
         let is_text = |text: &String| text.bytes().all(|it| b"0123456789-/^v*{|},".contains(&it));
         let is_sound = solved.value.iter().all(is_text)
             && ["L", "R", "P", "N"].contains(&solved.outcome.as_str());
-        if is_sound { Ok(()) } else { Err(Malformed("that is no value and outcome".into())) }
+        require(is_sound, "that is no value and outcome")
     }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(_: &mut Solved, _: Solved) {}
 }
 
 pub fn rows(board: &Board, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let Some(solved) = outputs.folded::<BoardValue>(&OneBoard::new(board))? else { return Ok(()) };
-    sink(vec![board.to_string().into(), solved.value.into(), solved.outcome.into()])
+    sink(row![Cell::text(board), solved.value, solved.outcome])
 }

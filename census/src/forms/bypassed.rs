@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::source::{self, Source};
-use crate::domineering::with_solver;
-use crate::{Context, Folded, Malformed, ShardError, StageKind};
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::{Error, Form, Notation, Values};
+use serde::{Deserialize, Serialize};
+
+use super::source::{self, Source};
+use crate::contract::*;
+use crate::domineering::with_solver;
 
 pub struct Bypassed;
 
@@ -64,12 +64,16 @@ fn unless_full(walked: Result<(), Halt>) -> Result<(), Error> {
 struct Lister {
     list: List,
     bytes: usize,
-    claim: Reservation,
+    reserved: Reservation,
 }
 
 impl Lister {
     fn new(length: u64, budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { list: List { length, forms: Vec::new() }, bytes: 0, claim: budget.reserve(0)? })
+        Ok(Self {
+            list: List { length, forms: Vec::new() },
+            bytes: 0,
+            reserved: budget.reserve(0)?,
+        })
     }
 
     /// Lists a form if it needs a bypass.
@@ -90,18 +94,14 @@ impl Lister {
             widened: fate.widened,
         };
         self.bytes += listed.bytes();
-        self.claim.add(2 * listed.bytes())?;
-        self.claim.push(&mut self.list.forms, listed)?;
+        self.reserved.add(2 * listed.bytes())?;
+        self.reserved.push(&mut self.list.forms, listed)?;
         let is_full = self.list.forms.len() as u64 >= self.list.length || self.bytes >= MAX_BYTES;
         if is_full { Err(Halt::Full) } else { Ok(()) }
     }
 }
 
-impl StageKind for Bypassed {
-    const NAME: &'static str = "forms-bypassed";
-    const VERSION: u32 = 1;
-    type Parameters = Listing;
-}
+stage_kind!(Bypassed(Listing) = "forms-bypassed", version 1);
 
 impl Folded for Bypassed {
     type Partial = List;
@@ -148,7 +148,7 @@ impl Folded for Bypassed {
         let is_sound = list.length == listing.length
             && list.forms.len() as u64 <= list.length
             && list.forms.iter().all(|listed| units.contains(&listed.unit));
-        if is_sound { Ok(()) } else { Err(Malformed("the list is not of these units".into())) }
+        require(is_sound, "the list is not of these units")
     }
 
     /// The sort is stable, and a unit's forms all come in one partial.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use gamesweep_shared::partizan::pool::Order;
 use serde::{Deserialize, Serialize};
 
 use super::source;
-use crate::{Context, Folded, Malformed, ShardError, StageKind};
-use gamesweep_shared::partizan::pool::Order;
+use crate::contract::*;
 
 pub struct PoolOrder;
 
@@ -15,11 +15,7 @@ pub struct Named {
     pub pool: String,
 }
 
-impl StageKind for PoolOrder {
-    const NAME: &'static str = "forms-order";
-    const VERSION: u32 = 1;
-    type Parameters = Named;
-}
+stage_kind!(PoolOrder(Named) = "forms-order", version 1);
 
 impl Folded for PoolOrder {
     type Partial = Order;
@@ -31,7 +27,7 @@ impl Folded for PoolOrder {
     fn validate(_: &Named, units: Range<u64>, order: &Order) -> Result<(), Malformed> {
         // Each value pairs with those before it.
         let fits = order.pairs == units.sum::<u64>();
-        if fits { Ok(()) } else { Err(Malformed("the pairs are not those of these values".into())) }
+        require(fits, "the pairs are not those of these values")
     }
 
     fn fold(total: &mut Order, partial: Order) {

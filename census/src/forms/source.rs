@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use crate::domineering::OneBoard;
-use crate::{Context, Malformed, ShardError};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::partizan::pool::{Bounds, Members, Pool, Prefixes, Whole};
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
+use crate::domineering::OneBoard;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,7 +30,7 @@ pub struct Sides {
 pub fn members(pool: &str, budget: &Budget) -> Result<Members, ShardError> {
     Members::read(pool, budget).map_err(|error| match error.stop() {
         Some(stop) => stop.into(),
-        None => Malformed(error.to_string()).into(),
+        None => malformed(error).into(),
     })
 }
 

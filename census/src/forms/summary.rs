@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::source::{self, Source};
-use crate::domineering::with_solver;
-use crate::{Context, Folded, Malformed, ShardError, StageKind};
 use gamesweep_shared::memory::Map;
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::pool::{Distinct, Tally};
+use serde::{Deserialize, Serialize};
+
+use super::source::{self, Source};
+use crate::contract::*;
+use crate::domineering::with_solver;
 
 pub struct Summary;
 
@@ -21,11 +21,7 @@ pub struct Totals {
     pub squares: [u128; 5],
 }
 
-impl StageKind for Summary {
-    const NAME: &'static str = "forms-summary";
-    const VERSION: u32 = 1;
-    type Parameters = Source;
-}
+stage_kind!(Summary(Source) = "forms-summary", version 1);
 
 impl Folded for Summary {
     type Partial = Totals;
@@ -59,7 +55,7 @@ impl Folded for Summary {
                 }
             }
             Source::Domineering(board) => {
-                let (positions, mut claim) = (board.positions()?, context.budget.reserve(0)?);
+                let (positions, mut reserved) = (board.positions()?, context.budget.reserve(0)?);
                 let (mut digests, mut met) = (Map::default(), Map::default());
                 with_solver(context, |solver| {
                     positions.each(units, |_, position| {
@@ -67,11 +63,12 @@ impl Folded for Summary {
                         let (fate, value) = solver.values().follow(&form, &mut |_| {})?;
                         totals.tally.add(&fate.into());
                         if totals.values.is_known() && !met.contains_key(&value) {
-                            claim.insert(&mut met, value, ())?;
-                            let digest = solver.values().digest(value, &mut digests, &mut claim)?;
+                            reserved.insert(&mut met, value, ())?;
+                            let digest =
+                                solver.values().digest(value, &mut digests, &mut reserved)?;
                             let name =
                                 digest.as_chunks().0.iter().map(|&it| u16::from_le_bytes(it));
-                            claim.add(totals.values.insert(name.collect(), 1))?;
+                            reserved.add(totals.values.insert(name.collect(), 1))?;
                         }
                         Ok(())
                     })
@@ -85,7 +82,7 @@ impl Folded for Summary {
         let is_sample = matches!(source, Source::Sample { .. });
         let is_whole_sample = totals.tally.forms == u128::from(units.end - units.start);
         let is_sound = totals.tally.is_consistent() && (!is_sample || is_whole_sample);
-        if is_sound { Ok(()) } else { Err(Malformed("the counts of forms do not fit".into())) }
+        require(is_sound, "the counts of forms do not fit")
     }
 
     fn fold(total: &mut Totals, partial: Totals) {

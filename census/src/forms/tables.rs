@@ -1,92 +1,80 @@
 //! The tables. Each is empty until its stage is finished.
 
-use super::Reductions;
+use gamesweep_shared::partizan::pool::Tally;
+
 use super::bypassed::Bypassed;
 use super::order::PoolOrder;
 use super::source::Source;
 use super::summary::{Summary, Totals};
-use crate::{Cell, Outputs, ReadError, RowSink, StageKey, Table};
-use gamesweep_shared::partizan::pool::Tally;
+use super::sweep::Forms;
+use crate::contract::*;
 
-pub const TABLES: &[Table] = &[
-    Table {
-        name: "summary",
-        columns: &[
-            "forms",
-            "already_canonical",
-            "finished_by_deletion",
-            "need_bypass",
-            "widened",
-            "options",
-            "after_deletion",
-            "after_reduction",
-            "values",
-        ],
-        on_request: false,
-    },
-    Table {
-        name: "measures",
-        columns: &["measure", "total", "per_form", "low", "high"],
-        on_request: false,
-    },
-    Table {
-        name: "order",
-        columns: &["pairs", "comparable", "lists", "chain_bound_exact"],
-        on_request: true,
-    },
-    Table {
-        name: "bypassed",
-        columns: &["number", "of", "form", "after_deletion", "value", "deletions", "widened"],
-        on_request: true,
-    },
+pub const TABLES: &[Table<Forms>] = &[
+    Table::new(
+        "summary",
+        summary,
+        columns! {
+            forms: Count, already_canonical: Count, finished_by_deletion: Count, need_bypass: Count,
+            widened: Count, options: Count, after_deletion: Count, after_reduction: Count, values: Count,
+        },
+    ),
+    Table::new(
+        "measures",
+        measures,
+        columns! { measure: Text, total: Count, per_form: Real, low: Real, high: Real },
+    ),
+    Table::on_request(
+        "order",
+        order,
+        columns! { pairs: Count, comparable: Count, lists: Count, chain_bound_exact: Count },
+    ),
+    Table::on_request(
+        "bypassed",
+        bypassed,
+        columns! {
+            number: Count, of: Count, form: Position, after_deletion: Position, value: Value,
+            deletions: Count, widened: Truth,
+        },
+    ),
 ];
 
-/// A count past 64 bits is given in digits, which loses nothing.
-fn count(count: u128) -> Cell {
-    u64::try_from(count).map_or_else(|_| count.to_string().into(), Cell::Count)
-}
-
-pub fn rows(
-    sweep: &Reductions,
-    table: &str,
-    outputs: &dyn Outputs,
-    sink: &mut RowSink,
-) -> Result<(), ReadError> {
-    if table == "order" {
-        let order = sweep.pool().map(|pool| outputs.folded::<PoolOrder>(&pool)).transpose()?;
-        let Some(order) = order.flatten() else { return Ok(()) };
-        let exact = order.lists.saturating_sub(order.inexact);
-        return sink([order.pairs, order.comparable, order.lists, exact].map(Cell::Count).into());
-    }
-    let Some(totals) = outputs.folded::<Summary>(&sweep.source)? else { return Ok(()) };
-    let tally = &totals.tally;
+fn totals(sweep: &Forms, outputs: &dyn Outputs) -> Result<Option<Totals>, ReadError> {
+    let Some(totals) = outputs.folded::<Summary>(&sweep.source)? else { return Ok(None) };
     // The forms are counted through the weights of antichains, so this is a real check.
     if let (Source::Whole(sides), Some(members)) = (&sweep.source, sweep.members)
-        && tally.forms != sides.forms(members)
+        && totals.tally.forms != sides.forms(members)
     {
-        let cause = format!("it counts {} forms of {}", tally.forms, sides.forms(members));
-        return Err(ReadError::Damaged { key: StageKey::of::<Summary>(&sweep.source), cause });
+        let cause = format!("it counts {} forms of {}", totals.tally.forms, sides.forms(members));
+        return Err(ReadError::damaged(&StageKey::of::<Summary>(&sweep.source), cause));
     }
-    match table {
-        "summary" => {
-            let counts = [tally.forms].into_iter().chain(shares(tally).map(|share| share.1));
-            let counts = counts.chain(tally.amounts.into_iter().take(3)).map(count);
-            sink(counts.chain([totals.values.count().map(count).into()]).collect())
-        }
-        "measures" => measures(&totals, matches!(sweep.source, Source::Sample { .. }), sink),
-        "bypassed" => {
-            let list = outputs.folded::<Bypassed>(&sweep.listing())?;
-            (1u64..).zip(list.into_iter().flat_map(|list| list.forms)).try_for_each(
-                |(number, it)| {
-                    let mut row = vec![number.into(), count(tally.need_bypass())];
-                    row.extend([it.form, it.after_deletion, it.value].map(Cell::Text));
-                    row.extend([it.deletions.into(), it.widened.into()]);
-                    sink(row)
-                },
-            )
-        }
-        _ => Err(ReadError::Failed(format!("forms has no table {table:?}"))),
-    }
+    Ok(Some(totals))
+}
+
+fn summary(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let Some(Totals { tally, values, .. }) = totals(sweep, outputs)? else { return Ok(()) };
+    let counts = [tally.forms].into_iter().chain(shares(&tally).map(|share| share.1));
+    let counts = counts.chain(tally.amounts.into_iter().take(3)).map(Cell::count);
+    sink(counts.chain([values.count().map(Cell::count).into()]).collect())
+}
+
+fn order(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let order = sweep.pool().map(|pool| outputs.folded::<PoolOrder>(&pool)).transpose()?;
+    let Some(order) = order.flatten() else { return Ok(()) };
+    sink(row![
+        order.pairs,
+        order.comparable,
+        order.lists,
+        order.lists.saturating_sub(order.inexact)
+    ])
+}
+
+fn bypassed(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let Some(Totals { tally, .. }) = totals(sweep, outputs)? else { return Ok(()) };
+    let list = outputs.folded::<Bypassed>(&sweep.listing())?;
+    (1u64..).zip(list.into_iter().flat_map(|list| list.forms)).try_for_each(|(number, it)| {
+        let of = Cell::count(tally.need_bypass());
+        sink(row![number, of, it.form, it.after_deletion, it.value, it.deletions, it.widened])
+    })
 }
 
 fn shares(tally: &Tally) -> [(&'static str, u128); 4] {
@@ -116,8 +104,8 @@ fn mean_interval(sum: f64, squares: f64, draws: f64) -> Option<[f64; 2]> {
     (draws > 1.0).then_some([(mean - reach).max(0.0), mean + reach])
 }
 
-fn measures(totals: &Totals, is_sample: bool, sink: &mut RowSink) -> Result<(), ReadError> {
-    let Totals { tally, squares, .. } = totals;
+fn measures(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let Some(Totals { tally, squares, .. }) = &totals(sweep, outputs)? else { return Ok(()) };
     let forms = tally.forms as f64;
     let shares =
         shares(tally).map(|(name, hits)| (name, hits, Some(share_interval(hits as f64, forms))));
@@ -128,11 +116,9 @@ fn measures(totals: &Totals, is_sample: bool, sink: &mut RowSink) -> Result<(), 
     // Seven significant digits.
     let rounded = |real: f64| format!("{real:.6e}").parse().map_or(Cell::Unknown, Cell::Real);
     for (name, total, interval) in shares.into_iter().chain(means) {
-        let mut row = vec![name.into(), count(total), rounded(total as f64 / forms)];
-        row.extend(
-            [0, 1].map(|end| interval.filter(|_| is_sample).map(|it| rounded(it[end])).into()),
-        );
-        sink(row)?;
+        let interval = interval.filter(|_| matches!(sweep.source, Source::Sample { .. }));
+        let [low, high] = [0, 1].map(|end| interval.map(|it| rounded(it[end])));
+        sink(row![name, Cell::count(total), rounded(total as f64 / forms), low, high])?;
     }
     Ok(())
 }

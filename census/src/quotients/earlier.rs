@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
-use super::stage::{Attempt, GameQuotient, Heading};
-use crate::{Outputs, ReadError, StageKey, StageKind};
 use gamesweep_shared::octal::quotient::Ending;
+
+use super::stage::{Attempt, GameQuotient, Verdict};
+use crate::contract::*;
 
 /// What one sweep has learned about the attempts of others.
 #[derive(Default)]
@@ -21,9 +22,8 @@ impl Earlier {
         attempts: &[Attempt],
         outputs: &dyn Outputs,
     ) -> Result<Vec<Option<Attempt>>, ReadError> {
-        let prefix = format!("{}/v{}/", GameQuotient::NAME, GameQuotient::VERSION);
         let mut by_game: HashMap<String, Vec<(StageKey, Attempt)>> = HashMap::new();
-        for key in outputs.keys_with_prefix(&prefix) {
+        for key in outputs.keys_of(GameQuotient::NAME, GameQuotient::VERSION) {
             if let Ok(stored) = key.parameters::<GameQuotient>() {
                 by_game.entry(stored.game.clone()).or_default().push((key, stored));
             }
@@ -38,7 +38,7 @@ impl Earlier {
                 if stored.effort > wanted.effort || useless.contains(&key) {
                     continue;
                 }
-                if heading(&key, outputs)?.is_some_and(|it| serves(&stored, &it, wanted)) {
+                if verdict(&key, outputs)?.is_some_and(|it| serves(&stored, &it, wanted)) {
                     return Ok(Some(stored));
                 }
                 useless.insert(key);
@@ -49,18 +49,16 @@ impl Earlier {
     }
 }
 
-fn heading(key: &StageKey, outputs: &dyn Outputs) -> Result<Option<Heading>, ReadError> {
+fn verdict(key: &StageKey, outputs: &dyn Outputs) -> Result<Option<Verdict>, ReadError> {
     let Some(bytes) = outputs.bytes(key)? else { return Ok(None) };
-    postcard::from_bytes(&bytes)
-        .map(Some)
-        .map_err(|error| ReadError::Damaged { key: key.clone(), cause: error.to_string() })
+    postcard::from_bytes(&bytes).map(Some).map_err(|error| ReadError::damaged(key, error))
 }
 
 /// The limits only say where a search stops, and the stored one had no more effort.
-fn serves(stored: &Attempt, heading: &Heading, wanted: &Attempt) -> bool {
-    match heading.ending {
-        Ending::Solved { .. } => heading.heap <= wanted.to,
-        Ending::Reached => heading.heap == wanted.to,
-        Ending::Limit { .. } => heading.heap < wanted.to && stored.effort == wanted.effort,
+fn serves(stored: &Attempt, verdict: &Verdict, wanted: &Attempt) -> bool {
+    match verdict.ending {
+        Ending::Solved { .. } => verdict.heap <= wanted.to,
+        Ending::Reached => verdict.heap == wanted.to,
+        Ending::Limit { .. } => verdict.heap < wanted.to && stored.effort == wanted.effort,
     }
 }

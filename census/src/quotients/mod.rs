@@ -4,29 +4,28 @@
 //! takes what [`earlier`] ones stored wherever its own stage would give the same.
 
 mod earlier;
+mod plot;
 mod stage;
+mod sweep;
 mod tables;
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use super::{
-    BadParameters, Census, Kind, Outputs, Plan, ReadError, RowSink, Stage, Sweep, Table,
-    read_parameters,
-};
-use earlier::Earlier;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::quotient::{DEFAULT_EFFORT, Ending, LAST_HEAP, MAX_EFFORT, Solution};
-use stage::{Attempt, GameQuotient};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-pub struct Quotients;
+use self::earlier::Earlier;
+use self::stage::{Attempt, GameQuotient};
+pub use self::sweep::Quotients;
+use crate::contract::plot::{Plot, Record};
+use crate::contract::*;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Parameters {
+pub struct Parameters {
     #[serde(default)]
     games: Vec<String>,
     digits: Option<u64>,
@@ -51,12 +50,12 @@ fn within(name: &str, value: u64, most: u64) -> Result<u64, BadParameters> {
 }
 
 impl Census for Quotients {
-    fn name(&self) -> &'static str {
-        "quotients"
-    }
+    const NAME: &str = "quotients";
+    const KINDS: &[Kind] = &[Kind::folded::<GameQuotient>()];
+    const TABLES: &[Table<Self>] = tables::TABLES;
+    type Parameters = Parameters;
 
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        let Parameters { games, digits, to, effort } = read_parameters(parameters)?;
+    fn new(Parameters { games, digits, to, effort }: Parameters) -> Result<Self, BadParameters> {
         let to = within("to", to, LAST_HEAP)?;
         let effort = within("effort", effort.unwrap_or(DEFAULT_EFFORT), MAX_EFFORT)?;
         let texts = match digits {
@@ -71,7 +70,7 @@ impl Census for Quotients {
         };
         let (mut attempts, mut seen) = (Vec::new(), HashSet::new());
         for text in &texts {
-            let game = text.parse::<Game>().map_err(|error| BadParameters(error.to_string()))?;
+            let game = text.parse::<Game>().map_err(bad)?;
             let attempt = Attempt { game: game.to_string(), to, effort };
             attempts.extend(seen.insert(game).then_some(attempt));
         }
@@ -79,63 +78,22 @@ impl Census for Quotients {
             let count = attempts.len();
             return Err(refuse(format!("a sweep takes 1 to {MAX_GAMES} games, not {count}")));
         }
-        Ok(Box::new(Atlas { attempts, digits, to, effort, earlier: Earlier::default() }))
+        Ok(Self { attempts, digits, to, effort, earlier: Earlier::default() })
     }
 
-    fn kinds(&self) -> Vec<Kind> {
-        vec![Kind::folded::<GameQuotient>()]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        let game = "0.53".parse::<Game>().map_err(|error| error.to_string())?;
-        let found = Solution::find(&game, 100, 1, &Budget::unlimited());
-        let Solution { ending, monoid, .. } = found.map_err(|error| error.to_string())?;
-        let known = (Ending::Solved { period: 9, preperiod: 21 }, 16, 3);
-        match (ending, monoid.order(), monoid.p_portion()) == known {
-            true => Ok(()),
-            false => Err("0.53 does not have its known quotient and period".into()),
-        }
-    }
-}
-
-/// Games with checked limits.
-struct Atlas {
-    attempts: Vec<Attempt>,
-    digits: Option<u64>,
-    to: u64,
-    effort: u64,
-    earlier: Earlier,
-}
-
-impl Atlas {
-    fn games(&self) -> impl Iterator<Item = String> {
-        self.attempts.iter().map(|attempt| attempt.game.clone())
-    }
-}
-
-impl Sweep for Atlas {
     fn parameters(&self) -> Value {
         let Self { to, effort, .. } = self;
         match self.digits {
             Some(digits) => json!({"digits": digits, "to": to, "effort": effort}),
-            None => json!({"games": self.games().collect::<Vec<_>>(), "to": to, "effort": effort}),
+            None => json!({"games": self.games(), "to": to, "effort": effort}),
         }
     }
 
     fn arguments(&self) -> Vec<String> {
-        let mut words = vec!["quotients".into()];
-        match self.digits {
-            Some(digits) => words.extend(["--digits".into(), digits.to_string()]),
-            None => words.extend(self.games()),
-        }
+        let games =
+            if self.digits.is_some() { flag("--digits", self.digits) } else { self.games() };
         // Even the default effort is named, since the tables depend on it.
-        words.extend(["--to".into(), self.to.to_string()]);
-        words.extend(["--effort".into(), self.effort.to_string()]);
-        words
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        tables::TABLES
+        [games, flag("--to", Some(self.to)), flag("--effort", Some(self.effort))].concat()
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
@@ -152,18 +110,14 @@ impl Sweep for Atlas {
         Ok(())
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        outputs: &dyn Outputs,
-        sink: &mut RowSink,
-    ) -> Result<(), ReadError> {
-        for attempt in self.earlier.serving(&self.attempts, outputs)?.iter().flatten() {
-            if let Some(found) = outputs.folded::<GameQuotient>(attempt)? {
-                tables::rows(table, attempt, &found, sink)?;
-            }
-        }
-        Ok(())
+    fn plot(&self, rows: &[Record]) -> Plot {
+        plot::plot(rows)
+    }
+
+    fn self_test() -> SelfTest {
+        let found = Solution::find(&"0.53".parse()?, 100, 1, &Budget::unlimited())?;
+        let known = (Ending::Solved { period: 9, preperiod: 21 }, 16, 3);
+        is_known("0.53", (found.ending, found.monoid.order(), found.monoid.p_portion()), known)
     }
 
     fn smaller(&self) -> &'static str {

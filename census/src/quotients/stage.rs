@@ -1,14 +1,12 @@
 //! One game's quotient, found and checked on one thread.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use crate::{Context, Folded, Malformed, ShardError, StageKind};
 use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::quotient::{
     self, Ending, IDENTITY, Rejection, Relation, Solution, Step, Words,
 };
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
 
 pub struct GameQuotient;
 
@@ -22,34 +20,30 @@ pub struct Attempt {
 #[derive(Serialize, Deserialize)]
 pub struct Found {
     /// It is first, so that a planner can decode it alone.
-    pub heading: Heading,
+    pub verdict: Verdict,
     pub solution: Solution,
     pub relations: Vec<Relation>,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
-pub struct Heading {
+pub struct Verdict {
     pub ending: Ending,
     pub heap: u64,
 }
 
-impl Heading {
+impl Verdict {
     fn of(solution: &Solution) -> Self {
         Self { ending: solution.ending, heap: solution.heap() }
     }
 }
 
-impl StageKind for GameQuotient {
-    const NAME: &'static str = "quotients-game";
-    const VERSION: u32 = 1;
-    type Parameters = Attempt;
-}
+stage_kind!(GameQuotient(Attempt) = "quotients-game", version 1);
 
-impl Folded for GameQuotient {
-    type Partial = Found;
+impl Undivided for GameQuotient {
+    type Output = Found;
 
-    fn compute(attempt: &Attempt, _: Range<u64>, context: &Context) -> Result<Found, ShardError> {
-        let game = attempt.game.parse::<Game>().map_err(|error| Malformed(error.to_string()))?;
+    fn compute(attempt: &Attempt, context: &Context) -> Result<Found, ShardError> {
+        let game = attempt.game.parse::<Game>().map_err(malformed)?;
         let unconfirmed = |cause| match cause {
             Rejection::Stopped(stop) => stop.into(),
             _ => ShardError::Failed(format!("the checker rejects the quotient of {game}: {cause}")),
@@ -58,12 +52,10 @@ impl Folded for GameQuotient {
             .map_err(unconfirmed)?;
         let words = Words::new(&solution.monoid).ok_or_else(|| unconfirmed(Rejection::NoMonoid))?;
         let relations = quotient::relations(&words, context.budget)?;
-        Ok(Found { heading: Heading::of(&solution), solution, relations })
+        Ok(Found { verdict: Verdict::of(&solution), solution, relations })
     }
 
-    fn validate(attempt: &Attempt, _: Range<u64>, found: &Found) -> Result<(), Malformed> {
-        let require =
-            |holds, cause: &str| if holds { Ok(()) } else { Err(Malformed(cause.into())) };
+    fn validate(attempt: &Attempt, found: &Found) -> Result<(), Malformed> {
         let Solution { ending, steps, monoid, values } = &found.solution;
         require(Words::new(monoid).is_some(), "the elements are not numbered by their words")?;
         let is_element = |element| usize::from(element) < monoid.order();
@@ -81,7 +73,7 @@ impl Folded for GameQuotient {
                 heap < attempt.to && next_order_at_least >= order
             }
         };
-        require(fits && found.heading == Heading::of(&found.solution), "the ending does not fit")?;
+        require(fits && found.verdict == Verdict::of(&found.solution), "the ending does not fit")?;
         let last = steps.last().copied().unwrap_or(Step { heap, order: 1, p_portion: 0 });
         require(
             steps.is_sorted_by(|one, next| one.heap < next.heap && one.order < next.order)
@@ -94,7 +86,4 @@ impl Folded for GameQuotient {
         };
         require(found.relations.iter().all(is_relation), "a relation is out of range")
     }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(_: &mut Found, _: Found) {}
 }

@@ -1,97 +1,96 @@
-//! One game's rows.
+//! The tables. Each has rows for the games that are finished.
 
-use super::stage::{Attempt, Found, GameQuotient};
-use crate::{Cell, ReadError, RowSink, StageKey, Table};
 use gamesweep_shared::octal::Outcome;
-use gamesweep_shared::octal::quotient::{Element, Ending, Solution, Step, Words};
+use gamesweep_shared::octal::quotient::{Element, Ending, Step, Words};
 
-pub const TABLES: &[Table] = &[
-    Table {
-        name: "summary",
-        columns: &[
-            "game",
-            "status",
-            "heap",
-            "order",
-            "p_portion",
-            "period",
-            "preperiod",
-            "next_order_at_least",
-        ],
-        on_request: false,
-    },
-    Table { name: "steps", columns: &["game", "heap", "order", "p_portion"], on_request: false },
-    Table {
-        name: "monoids",
-        columns: &["game", "presentation", "p_set", "pretending"],
-        on_request: false,
-    },
-    Table {
-        name: "multiplication",
-        columns: &["game", "element", "word", "outcome", "products"],
-        on_request: true,
-    },
+use super::stage::{Found, GameQuotient};
+use super::sweep::Quotients;
+use crate::contract::*;
+
+pub const TABLES: &[Table<Quotients>] = &[
+    Table::new(
+        "summary",
+        summary,
+        columns! {
+            game: Position, status: Text, heap: Count, order: Count, p_portion: Count, period: Count,
+            preperiod: Count, next_order_at_least: Count,
+        },
+    ),
+    Table::new(
+        "steps",
+        steps,
+        columns! { game: Position, heap: Count, order: Count, p_portion: Count },
+    ),
+    Table::new(
+        "monoids",
+        monoids,
+        columns! { game: Position, presentation: Text, p_set: List, pretending: List },
+    ),
+    Table::on_request(
+        "multiplication",
+        multiplication,
+        columns! { game: Position, element: Count, word: Text, outcome: Text, products: List },
+    ),
 ];
 
-fn list<T: ToString>(items: impl Iterator<Item = T>) -> Cell {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(" ").into()
+fn for_each_game(
+    sweep: &Quotients,
+    outputs: &dyn Outputs,
+    mut visit: impl FnMut(&str, &Found, &Words) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    for attempt in sweep.earlier.serving(&sweep.attempts, outputs)?.iter().flatten() {
+        let Some(found) = outputs.folded::<GameQuotient>(attempt)? else { continue };
+        let damaged =
+            || ReadError::damaged(&StageKey::of::<GameQuotient>(attempt), "it holds no monoid");
+        visit(&attempt.game, &found, &Words::new(&found.solution.monoid).ok_or_else(damaged)?)?;
+    }
+    Ok(())
 }
 
-pub fn rows(
-    table: &str,
-    attempt: &Attempt,
-    Found { solution, relations, .. }: &Found,
+fn summary(sweep: &Quotients, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    for_each_game(sweep, outputs, |game, Found { solution, .. }, _| {
+        let (status, period, preperiod, floor) = match solution.ending {
+            Ending::Solved { period, preperiod } => ("solved", Some(period), Some(preperiod), None),
+            Ending::Reached => ("reached", None, None, None),
+            Ending::Limit { next_order_at_least } => {
+                ("limit", None, None, Some(next_order_at_least))
+            }
+        };
+        let [order, p_portion] =
+            [solution.monoid.order(), solution.monoid.p_portion()].map(Cell::count);
+        sink(row![game, status, solution.heap(), order, p_portion, period, preperiod, floor])
+    })
+}
+
+fn steps(sweep: &Quotients, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    for_each_game(sweep, outputs, |game, found, _| {
+        let row = |&Step { heap, order, p_portion }: &Step| row![game, heap, order, p_portion];
+        found.solution.steps.iter().map(row).try_for_each(&mut *sink)
+    })
+}
+
+fn monoids(sweep: &Quotients, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    for_each_game(sweep, outputs, |game, Found { solution, relations, .. }, words| {
+        let names =
+            Vec::from_iter((0..solution.monoid.order()).map(|it| words.name(it as Element)));
+        let p_set = names.iter().zip(&solution.monoid.is_p).filter(|it| *it.1).map(|it| it.0);
+        let pretending = solution.values[1..].iter().map(|&element| &names[usize::from(element)]);
+        sink(row![game, words.presentation(relations), Cell::list(p_set), Cell::list(pretending)])
+    })
+}
+
+fn multiplication(
+    sweep: &Quotients,
+    from: &dyn Outputs,
     sink: &mut RowSink,
 ) -> Result<(), ReadError> {
-    let Solution { steps, monoid, values, .. } = solution;
-    let words = Words::new(monoid).ok_or_else(|| ReadError::Damaged {
-        key: StageKey::of::<GameQuotient>(attempt),
-        cause: "it holds no monoid".into(),
-    })?;
-    let mut row = |cells: &[Cell]| sink([&[attempt.game.as_str().into()], cells].concat());
-    let mut elements = 0..monoid.order() as Element;
-    let is_p = |element: Element| monoid.is_p[usize::from(element)];
-    match table {
-        "summary" => row(&summary(solution)),
-        "steps" => steps.iter().try_for_each(|&Step { heap, order, p_portion }| {
-            row(&[heap, order, p_portion].map(Cell::from))
-        }),
-        "monoids" => {
-            let names: Vec<_> = elements.clone().map(|element| words.name(element)).collect();
-            let name = |element: Element| &names[usize::from(element)];
-            row(&[
-                words.presentation(relations).into(),
-                list(elements.filter(|&element| is_p(element)).map(name)),
-                list(values[1..].iter().copied().map(name)),
-            ])
-        }
-        "multiplication" => elements.try_for_each(|element| {
-            // From 1, as GAP counts.
-            let number = |element: Element| u64::from(element) + 1;
-            row(&[
-                number(element).into(),
-                words.name(element).into(),
-                Outcome::p_if(is_p(element)).to_string().into(),
-                list(words.row(element).into_iter().map(number)),
-            ])
-        }),
-        _ => Err(ReadError::Failed(format!("quotients has no table {table:?}"))),
-    }
-}
-
-fn summary(solution: &Solution) -> [Cell; 7] {
-    let (status, period, preperiod, floor) = match solution.ending {
-        Ending::Solved { period, preperiod } => ("solved", Some(period), Some(preperiod), None),
-        Ending::Reached => ("reached", None, None, None),
-        Ending::Limit { next_order_at_least } => ("limit", None, None, Some(next_order_at_least)),
-    };
-    [
-        status.into(),
-        solution.heap().into(),
-        (solution.monoid.order() as u64).into(),
-        (solution.monoid.p_portion() as u64).into(),
-        period.into(),
-        preperiod.into(),
-        floor.into(),
-    ]
+    // From 1, as GAP counts.
+    let number = |element: Element| u64::from(element) + 1;
+    for_each_game(sweep, from, |game, Found { solution, .. }, words| {
+        (0..solution.monoid.order() as Element).try_for_each(|element| {
+            let outcome = Cell::text(Outcome::p_if(solution.monoid.is_p[usize::from(element)]));
+            let products = Cell::list(words.row(element).into_iter().map(number));
+            sink(row![game, number(element), words.name(element), outcome, products])
+        })
+    })
 }

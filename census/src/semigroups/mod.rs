@@ -2,69 +2,23 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-use super::{
-    BadParameters, Cell, Census, Context, Folded, Kind, Malformed, Outputs, Plan, ReadError,
-    RowSink, ShardError, Stage, StageKind, Sweep, Table, read_parameters,
-};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::semigroup::MAX_GENUS;
 use gamesweep_shared::semigroup::families::{Counts, Family, parts};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-const TABLES: &[Table] = &[
-    Table { name: "counts", columns: &["genus", "count"], on_request: false },
-    Table { name: "multiplicity", columns: &["genus", "multiplicity", "count"], on_request: false },
-    Table { name: "frobenius", columns: &["genus", "frobenius", "count"], on_request: false },
-];
-
-pub struct Semigroups;
-
-impl Census for Semigroups {
-    fn name(&self) -> &'static str {
-        "semigroups"
-    }
-
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        let count: CountTo = read_parameters(parameters)?;
-        if count.genus > MAX_GENUS {
-            return Err(BadParameters(format!(
-                "genus {} is too large: the limit is {MAX_GENUS}. For example: --genus 50",
-                count.genus
-            )));
-        }
-        Ok(Box::new(count))
-    }
-
-    fn kinds(&self) -> Vec<Kind> {
-        vec![Kind::folded::<CountTo>()]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        let budget = Budget::unlimited();
-        let counts = Counts::of_parts(22, 0..parts(22), &budget);
-        let mut found = vec![counts.map_err(|stop| stop.to_string())?.by_genus()[22]];
-        // One family for each wider mask. The values are those of a plain walk of the tree.
-        for (multiplicity, frobenius, genus) in
-            [(9, 65, 36), (6, 125, 68), (5, 131, 80), (5, 151, 90)]
-        {
-            let counts = Family { multiplicity, frobenius }.count(genus, &budget);
-            found.push(counts.map_err(|stop| stop.to_string())?[genus as usize]);
-        }
-        let expected = [103_246, 1317, 864, 165, 200];
-        if found == expected { Ok(()) } else { Err(format!("counted {found:?}, not {expected:?}")) }
-    }
-}
+use crate::contract::plot::*;
+use crate::contract::*;
 
 /// The sweep, and its one stage: the search is pruned by the genus, so each genus starts afresh.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct CountTo {
+pub struct Semigroups {
     genus: u32,
 }
 
-impl CountTo {
+impl Semigroups {
     /// A finished count that goes at least as far holds these tables too.
     fn source(self, outputs: &dyn Outputs) -> Self {
         let mut further = (self.genus..=MAX_GENUS).map(|genus| Self { genus });
@@ -77,24 +31,65 @@ impl CountTo {
     }
 
     fn check(self, units: &Range<u64>) -> Result<(), Malformed> {
-        if self.genus > MAX_GENUS || units.end > parts(self.genus) {
-            return Err(Malformed(format!("genus {} has no units {units:?}", self.genus)));
+        let exist = self.genus <= MAX_GENUS && units.end <= parts(self.genus);
+        require(exist, format_args!("genus {} has no units {units:?}", self.genus))
+    }
+
+    /// The counts by genus and by an invariant whose least value is `first`.
+    fn cells(
+        self,
+        by_invariant: fn(Counts) -> Vec<Vec<u128>>,
+        first: i64,
+        outputs: &dyn Outputs,
+        sink: &mut RowSink,
+    ) -> Result<(), ReadError> {
+        let counts = outputs.folded::<Self>(&self.source(outputs))?;
+        for (genus, counts) in (0..=self.genus).zip(counts.into_iter().flat_map(by_invariant)) {
+            for (number, count) in (first..).zip(counts).filter(|(_, count)| *count > 0) {
+                sink(row![genus, number, Cell::count(count)])?;
+            }
         }
         Ok(())
     }
 }
 
-impl Sweep for CountTo {
+impl Census for Semigroups {
+    const NAME: &str = "semigroups";
+    const KINDS: &[Kind] = &[Kind::folded::<Self>()];
+    const TABLES: &[Table<Self>] = &[
+        Table::new("counts", by_genus, columns! { genus: Count, count: Count }),
+        Table::new(
+            "multiplicity",
+            |it, from, to| it.cells(|counts| counts.by_multiplicity, 1, from, to),
+            columns! { genus: Count, multiplicity: Integer, count: Count },
+        ),
+        Table::new(
+            "frobenius",
+            |it, from, to| it.cells(|counts| counts.by_frobenius, -1, from, to),
+            columns! { genus: Count, frobenius: Integer, count: Count },
+        ),
+    ];
+    type Parameters = Self;
+
+    fn new(Self { genus }: Self) -> Result<Self, BadParameters> {
+        if genus > MAX_GENUS {
+            return Err(bad(format!(
+                "genus {genus} is too large: the limit is {MAX_GENUS}. For example: --genus 50"
+            )));
+        }
+        Ok(Self { genus })
+    }
+
     fn parameters(&self) -> Value {
         json!(self)
     }
 
     fn arguments(&self) -> Vec<String> {
-        vec!["semigroups".into(), "--genus".into(), self.genus.to_string()]
+        flag("--genus", Some(self.genus))
     }
 
-    fn tables(&self) -> &'static [Table] {
-        TABLES
+    fn smaller(&self) -> &'static str {
+        "a smaller --genus"
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
@@ -102,47 +97,49 @@ impl Sweep for CountTo {
         Ok(())
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        outputs: &dyn Outputs,
-        sink: &mut RowSink,
-    ) -> Result<(), ReadError> {
-        let Some(counts) = outputs.folded::<Self>(&self.source(outputs))? else { return Ok(()) };
-        let (rows, first) = match table {
-            "counts" => {
-                let mut rows = (0..=self.genus).zip(counts.by_genus());
-                return rows.try_for_each(|(genus, count)| sink(vec![genus.into(), cell(count)]));
-            }
-            "multiplicity" => (counts.by_multiplicity, 1i64),
-            "frobenius" => (counts.by_frobenius, -1),
-            _ => return Err(ReadError::Failed(format!("there is no table {table:?}"))),
+    fn plot(&self, rows: &[Record]) -> Plot {
+        let chart = |y, height, series| {
+            Part::Chart(Chart { x: ("genus", Spacing::Cells), y, height, series, marked: None })
         };
-        for (genus, row) in (0..=self.genus).zip(rows) {
-            for (number, count) in (first..).zip(row).filter(|(_, count)| *count > 0) {
-                sink(vec![genus.into(), number.into(), cell(count)])?;
-            }
+        let counts = points(rows, "genus", "count");
+        let ratios =
+            Vec::from_iter(counts.windows(2).map(|two| [two[1][0], two[1][1] / two[0][1]]));
+        let golden = counts.iter().map(|&[genus, _]| [genus, (1.0 + 5f64.sqrt()) / 2.0]).collect();
+        let growth = (!ratios.is_empty()).then(|| {
+            let golden = Mark::Dashes.series("the golden ratio", FAINT, golden);
+            let ratios = Mark::Line.series("each count divided by the one before", BLUE, ratios);
+            chart(("growth", Spacing::Even), 140.0, vec![golden, ratios])
+        });
+        let series = vec![Mark::Line.series("", BLUE, counts)];
+        let counts = chart(("semigroups", Spacing::Logarithmic), 270.0, series);
+        let parts = [counts].into_iter().chain(growth).collect();
+        Plot::new("Numerical semigroups", "How many there are of each genus", parts)
+    }
+
+    fn self_test() -> SelfTest {
+        let budget = Budget::unlimited();
+        let counts = Counts::of_parts(22, 0..parts(22), &budget);
+        let mut found = vec![counts?.by_genus()[22]];
+        // One family for each wider mask. The values are those of a plain walk of the tree.
+        for (multiplicity, frobenius, genus) in
+            [(9, 65, 36), (6, 125, 68), (5, 131, 80), (5, 151, 90)]
+        {
+            let counts = Family { multiplicity, frobenius }.count(genus, &budget);
+            found.push(counts?[genus as usize]);
         }
-        Ok(())
-    }
-
-    fn smaller(&self) -> &'static str {
-        "a smaller --genus"
+        is_known("counting", found, [103_246, 1317, 864, 165, 200])
     }
 }
 
-/// Counts pass 64 bits near genus 90, and are then given as their digits.
-fn cell(count: u128) -> Cell {
-    u64::try_from(count).map_or_else(|_| Cell::Text(count.to_string()), Cell::Count)
+fn by_genus(sweep: &Semigroups, from: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let counts = from.folded::<Semigroups>(&sweep.source(from))?;
+    let mut rows = (0..=sweep.genus).zip(counts.iter().flat_map(Counts::by_genus));
+    rows.try_for_each(|(genus, count)| sink(row![genus, Cell::count(count)]))
 }
 
-impl StageKind for CountTo {
-    const NAME: &'static str = "semigroup-counts";
-    const VERSION: u32 = 1;
-    type Parameters = Self;
-}
+stage_kind!(Semigroups(Self) = "semigroup-counts", version 1);
 
-impl Folded for CountTo {
+impl Folded for Semigroups {
     type Partial = Counts;
 
     fn compute(count: &Self, units: Range<u64>, context: &Context) -> Result<Counts, ShardError> {
@@ -160,13 +157,10 @@ impl Folded for CountTo {
                 })
         };
         let by_genus = counts.by_frobenius.iter().map(|row| row.iter().sum::<u128>());
-        if fits(&counts.by_multiplicity, 1)
+        let is_sound = fits(&counts.by_multiplicity, 1)
             && fits(&counts.by_frobenius, 2)
-            && by_genus.eq(counts.by_genus())
-        {
-            return Ok(());
-        }
-        Err(Malformed(format!("these are not counts to genus {}", count.genus)))
+            && by_genus.eq(counts.by_genus());
+        require(is_sound, format_args!("these are not counts to genus {}", count.genus))
     }
 
     fn fold(total: &mut Counts, part: Counts) {
@@ -179,21 +173,29 @@ impl Folded for CountTo {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bare::Bare;
-    use crate::{catalog, encode};
+    use crate::catalog;
 
-    fn tables(bare: &mut Bare, genus: u32, cut: impl FnMut(&Stage) -> u64) -> [Vec<String>; 3] {
-        let sweep = Semigroups.sweep(&json!({ "genus": genus })).unwrap();
-        bare.run(&catalog(), &*sweep, &[], &Budget::unlimited(), cut).unwrap();
+    fn tables(
+        store: &mut MemoryStore,
+        genus: u32,
+        cut: impl FnMut(&Stage) -> u64,
+    ) -> [Vec<String>; 3] {
+        let sweep = catalog().sweep("semigroups", &json!({ "genus": genus })).unwrap();
+        store.run(&catalog(), &*sweep, &[], &Budget::unlimited(), cut).unwrap();
         let line = |row: Vec<Cell>| row.iter().map(Cell::to_string).collect::<Vec<_>>().join(",");
         [0, 1, 2].map(|table| {
-            bare.table(&*sweep, TABLES[table].name).unwrap().into_iter().map(line).collect()
+            store
+                .table(&*sweep, Semigroups::TABLES[table].schema.name)
+                .unwrap()
+                .into_iter()
+                .map(line)
+                .collect()
         })
     }
 
     #[test]
     fn the_tables_start_with_the_natural_numbers() {
-        let [counts, multiplicity, frobenius] = tables(&mut Bare::default(), 2, |_| 1);
+        let [counts, multiplicity, frobenius] = tables(&mut MemoryStore::default(), 2, |_| 1);
         assert_eq!(counts, ["0,1", "1,1", "2,2"]);
         assert_eq!(multiplicity, ["0,1,1", "1,2,1", "2,2,1", "2,3,1"]);
         assert_eq!(frobenius, ["0,-1,1", "1,1,1", "2,2,1", "2,3,1"]);
@@ -201,35 +203,25 @@ mod tests {
 
     #[test]
     fn the_tables_depend_neither_on_the_cut_nor_on_a_larger_count() {
-        let whole = tables(&mut Bare::default(), 40, |stage| stage.units);
-        let mut bare = Bare::default();
-        tables(&mut bare, 43, |_| 3);
-        assert_eq!(tables(&mut bare, 40, |_| panic!("nothing is left to compute")), whole);
-    }
-
-    #[test]
-    fn counts_above_64_bits_keep_every_digit() {
-        assert_eq!(cell(1 << 70).to_string(), "1180591620717411303424");
+        let whole = tables(&mut MemoryStore::default(), 40, |stage| stage.units);
+        let mut store = MemoryStore::default();
+        tables(&mut store, 43, |_| 3);
+        assert_eq!(tables(&mut store, 40, |_| panic!("nothing is left to compute")), whole);
     }
 
     #[test]
     fn parameters_and_partials_are_checked() {
-        assert!(Semigroups.sweep(&json!({ "genus": 100 })).is_ok());
+        assert!(catalog().sweep("semigroups", &json!({ "genus": 100 })).is_ok());
         for parameters in [json!({ "genus": 101 }), json!({ "genus": 5, "to": 1 }), json!({})] {
-            assert!(Semigroups.sweep(&parameters).is_err());
+            assert!(catalog().sweep("semigroups", &parameters).is_err());
         }
-        let key = CountTo { genus: 5 }.stage().key;
+        let key = Semigroups { genus: 5 }.stage().key;
         let accepts = |counts: &Counts| {
-            Kind::folded::<CountTo>().validate(&key, 0..1, &encode(counts)).is_ok()
+            Kind::folded::<Semigroups>().validate(&key, 0..1, &encode(counts)).is_ok()
         };
         let mut counts = Counts::zero(5);
         assert!(accepts(&counts) && !accepts(&Counts::zero(6)));
         counts.by_frobenius[5][9] = 1;
         assert!(!accepts(&counts));
-    }
-
-    #[test]
-    fn the_self_test_passes() {
-        assert_eq!(Semigroups.self_test(), Ok(()));
     }
 }

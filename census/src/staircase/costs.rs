@@ -5,12 +5,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::surveys::Survey;
-use super::{Method, Steps, rows};
-use crate::{Forecast, Foresight, Outputs, ReadError};
 use gamesweep_shared::octal::closure::{Bounds, layer_length};
 use gamesweep_shared::octal::misere::{BlockId, Blocks, Scope};
 use gamesweep_shared::octal::rules::{Heap, multisets};
+
+use super::stages::surveys::Survey;
 
 /// No game has many multisets with fewer counters than this in a sum.
 pub const WORTH_A_SURVEY: u64 = 100;
@@ -48,22 +47,22 @@ pub fn patience(scope: &Scope, survey: Survey) -> u64 {
 }
 
 /// Of reading a layer from its sections.
-pub fn of_layer(shape: Bounds) -> f64 {
-    STAGE + 0.3 * layer_length(shape.heaps(), shape.heap) as f64
+pub fn of_layer(bounds: Bounds) -> f64 {
+    STAGE + 0.3 * layer_length(bounds.heaps(), bounds.heap) as f64
 }
 
 /// Of a layer by plain search.
-pub fn of_search(shape: Bounds) -> f64 {
-    let positions = layer_length(shape.heaps(), shape.heap) as f64;
-    STAGE + positions * 1.5f64.powi(shape.heap.min(100).into()) / 10.0
+pub fn of_search(bounds: Bounds) -> f64 {
+    let positions = layer_length(bounds.heaps(), bounds.heap) as f64;
+    STAGE + positions * 1.5f64.powi(bounds.heap.min(100).into()) / 10.0
 }
 
 #[derive(Clone, Copy)]
 pub struct Bytes {
     /// The least that a worker needs for the outcomes of a tier.
-    memory: f64,
+    pub memory: f64,
     /// What its sections take in the store.
-    stored: f64,
+    pub stored: f64,
 }
 
 pub fn bytes(scope: &Scope, levels: Heap) -> Bytes {
@@ -71,51 +70,4 @@ pub fn bytes(scope: &Scope, levels: Heap) -> Bytes {
     let outcomes = multisets::count(scope.count, scope.largest) as f64 / 4.0;
     let nodes = 200.0 * multisets.powf(0.75).min(4e6);
     Bytes { memory: 4e6 + outcomes + nodes + 0.4 * multisets, stored: 0.17 * multisets }
-}
-
-impl Steps {
-    pub(super) fn foresee(
-        &self,
-        outputs: &dyn Outputs,
-        memory: u64,
-    ) -> Result<Foresight, ReadError> {
-        if self.method == Method::Search {
-            return Ok(Foresight::None);
-        }
-        let shapes = (1..=self.shape.heap).map(|heap| self.shape.at(heap));
-        let mut time: f64 = shapes.map(|shape| of_layer(shape) + rows::cost(shape)).sum();
-        let (mut serial, mut chain, mut needed, mut fitting) = (0.0, 0.0f64, 0.0f64, None);
-        let mut stored = multisets::count(self.shape.heaps(), self.shape.heap) as f64 / 8.0;
-        for tier in self.tiers.iter().filter(|tier| tier.needs_survey()) {
-            let (Some(layout), Ok(scope)) = (tier.layout(outputs)?, tier.key.scope()) else {
-                if self.is_finished(tier, outputs) {
-                    continue;
-                }
-                return Ok(Foresight::Pending);
-            };
-            time += layout.cost;
-            match &layout.sharing {
-                Some(sharing) => chain = chain.max(sharing.longest_chain),
-                None => serial += layout.cost,
-            }
-            let bytes_to = |largest: Heap| {
-                let levels = layout.survey.levels.min(largest);
-                bytes(&Scope { largest, ..scope.clone() }, levels)
-            };
-            (needed, stored) = (needed.max(layout.bytes.memory), stored + layout.bytes.stored);
-            if fitting.is_none() && layout.bytes.memory > memory as f64 {
-                let heaps = Vec::from_iter(tier.heaps.clone());
-                let first_too_large =
-                    heaps.partition_point(|&it| bytes_to(it).memory <= memory as f64);
-                fitting = Some(format!("--to {}", (heaps[first_too_large] - 1).max(1)));
-            }
-        }
-        Ok(Foresight::Known(Forecast {
-            cpu_seconds: time / 1e6,
-            serial_seconds: chain.max(serial) / 1e6,
-            memory: needed.max(4e6) as u64,
-            store_bytes: stored as u64,
-            fitting,
-        }))
-    }
 }

@@ -1,34 +1,37 @@
 //! Surveys and sections of versions 1 and 2, which stores may hold.
-//!
-//! They prepared for outcomes and no table reads them, so they are never computed again. They stay
-//! with their sweep because their ledgers say who did most of its work.
 
-use serde_json::json;
+use gamesweep_shared::octal::rules::Heap;
+use serde_json::Value;
 
-use super::{Steps, outcomes};
-use crate::Plan;
+use super::stages::outcomes;
+use super::stages::step::Method;
+use super::sweep::Staircase;
+use crate::contract::*;
 
-const SURVEYS: [&str; 2] = ["staircase-survey/v1", "staircase-survey/v2"];
-const SECTIONS: [&str; 2] = ["staircase-sections/v1", "staircase-sections/v2"];
+pub const RETIRED: &[Retired<Staircase>] = &[
+    Retired {
+        name: "staircase-survey",
+        versions: &[1, 2],
+        role: |sweep, it| {
+            tier_end(sweep, &it["game"], &it["heaps"], &it["heap"]).map(|_| Role::Input)
+        },
+    },
+    Retired {
+        name: "staircase-sections",
+        versions: &[1, 2],
+        role: |sweep, it| {
+            let tier = &it["agreement"];
+            let heap = tier_end(sweep, &it["game"], &tier["heaps"], &tier["largest"])?;
+            Some(Role::HintsFor(outcomes::key(&sweep.step(heap))))
+        },
+    },
+];
 
-pub const KINDS: &[&str] = [SURVEYS, SECTIONS].as_flattened();
-
-pub fn keep(plan: &mut Plan, sweep: &Steps) {
-    let (game, heaps) = (json!(sweep.game.to_string()), sweep.shape.heaps());
-    // Their tiers each ended a fifth below the next.
-    let ends = std::iter::successors(Some(sweep.shape.heap), |end| Some(end - end.div_ceil(5)));
-    for heap in ends.take_while(|&end| end > 0) {
-        for (survey, sections) in SURVEYS.into_iter().zip(SECTIONS) {
-            let survey = format!(r#"{survey}/{{"game":{game},"heaps":{heaps},"heap":{heap}}}"#);
-            let tier = format!(r#""agreement":{{"heaps":{heaps},"largest":{heap},"#);
-            plan.finished.extend(plan.outputs.keys_with_prefix(&survey));
-            for key in
-                plan.outputs.keys_with_prefix(&format!(r#"{sections}/{{"game":{game},{tier}"#))
-            {
-                // A check of the tier's last layer repeated their work.
-                plan.hinting.insert(key.clone(), outcomes::key(&sweep.step(heap)));
-                plan.finished.push(key);
-            }
-        }
-    }
+/// `heap`, if one of this sweep's tiers ended there. Each ended a fifth below the next.
+fn tier_end(sweep: &Staircase, game: &Value, heaps: &Value, heap: &Value) -> Option<Heap> {
+    let is_same = sweep.method == Method::Diagram
+        && *game == sweep.game.to_string()
+        && *heaps == sweep.bounds.heaps();
+    let ends = std::iter::successors(Some(sweep.bounds.heap), |end| Some(end - end.div_ceil(5)));
+    ends.take_while(|&end| end > 0).find(|&end| is_same && *heap == end)
 }

@@ -1,4 +1,4 @@
-//! Planning the outcomes of a sweep, tier by tier.
+//! How the outcomes of one tier are to be found.
 //!
 //! A small tier is left to one thread, which gives its layers in order. A large one is cut into
 //! blocks of sections, and each layer is read from those as soon as its own are done.
@@ -6,27 +6,28 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::costs::{self, Bytes, WORTH_A_SURVEY, WORTH_SHARING};
-use super::surveys::{self, Survey, Surveys, TierKey};
-use super::{Steps, outcomes, sections};
-use crate::{Outputs, Plan, ReadError, StageKey};
 use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed};
 use gamesweep_shared::octal::rules::Heap;
 
+use super::costs::{self, Bytes, WORTH_A_SURVEY, WORTH_SHARING};
+use super::stages::sections;
+use super::stages::surveys::{Survey, Surveys, TierKey};
+use crate::contract::*;
+
 /// The blocks of a tier, with all that each plan would otherwise work out again.
 pub struct Sharing {
-    blocks: Blocks,
-    keys: Vec<StageKey>,
-    costs: Vec<f64>,
+    pub blocks: Blocks,
+    pub keys: Vec<StageKey>,
+    pub costs: Vec<f64>,
     /// Those at the start of the longest chains of work come first.
-    urgency: Vec<BlockId>,
+    pub urgency: Vec<BlockId>,
     pub longest_chain: f64,
     /// In bytes of blocks.
     patience: u64,
 }
 
 /// What follows from the survey of a tier.
-pub struct Layout {
+pub struct Course {
     pub survey: Survey,
     /// Of all its sections, in microseconds.
     pub cost: f64,
@@ -34,7 +35,7 @@ pub struct Layout {
     pub sharing: Option<Sharing>,
 }
 
-impl Layout {
+impl Course {
     fn new(tier_key: &TierKey, survey: Survey) -> Option<Self> {
         let scope = tier_key.scope().ok()?;
         let bytes = costs::bytes(&scope, survey.levels);
@@ -71,13 +72,13 @@ impl Layout {
 pub struct PlannedTier {
     pub heaps: RangeInclusive<Heap>,
     pub key: TierKey,
-    layout: Mutex<Option<Arc<Layout>>>,
+    course: Mutex<Option<Arc<Course>>>,
 }
 
 impl PlannedTier {
     pub fn new(heaps: RangeInclusive<Heap>, game: String, count: usize) -> Self {
         let tier_key = TierKey { game, heaps: count as u64, heap: *heaps.end() };
-        Self { heaps, key: tier_key, layout: Mutex::default() }
+        Self { heaps, key: tier_key, course: Mutex::default() }
     }
 
     pub fn needs_survey(&self) -> bool {
@@ -85,113 +86,20 @@ impl PlannedTier {
     }
 
     /// `None` until its survey is finished.
-    pub fn layout(&self, outputs: &dyn Outputs) -> Result<Option<Arc<Layout>>, ReadError> {
+    pub fn course(&self, outputs: &dyn Outputs) -> Result<Option<Arc<Course>>, ReadError> {
         let Some(survey) = outputs.folded::<Surveys>(&self.key)? else { return Ok(None) };
-        let mut layout = self.layout.lock().unwrap_or_else(PoisonError::into_inner);
-        if layout.as_ref().is_none_or(|layout| layout.survey != survey) {
-            *layout = Layout::new(&self.key, survey).map(Arc::new);
+        let mut course = self.course.lock().unwrap_or_else(PoisonError::into_inner);
+        if course.as_ref().is_none_or(|course| course.survey != survey) {
+            *course = Course::new(&self.key, survey).map(Arc::new);
         }
-        Ok(layout.clone())
-    }
-}
-
-impl Steps {
-    /// Other sweeps have other tiers, and what they finished is not prepared for again.
-    pub(super) fn is_finished(&self, tier: &PlannedTier, outputs: &dyn Outputs) -> bool {
-        tier.heaps.clone().all(|heap| outputs.contains(&outcomes::key(&self.step(heap))))
-    }
-
-    /// Says whether all are finished. They come first, so that the cost of all else is known.
-    pub(super) fn want_surveys(&self, plan: &mut Plan) -> bool {
-        let mut are_finished = true;
-        for tier in &self.tiers {
-            let stage = surveys::stage(&tier.key);
-            let is_due = tier.needs_survey() && !self.is_finished(tier, plan.outputs);
-            if is_due || plan.outputs.contains(&stage.key) {
-                are_finished &= plan.want(stage, 0.0);
-            }
-        }
-        are_finished
-    }
-
-    /// Wants the layers of all tiers, with their sections.
-    pub(super) fn want_outcomes(
-        &self,
-        plan: &mut Plan,
-        is_surveyed: bool,
-    ) -> Result<(), ReadError> {
-        // Two shared tiers may overlap, so that one has work while the other starts or ends.
-        let (mut is_next, mut unfinished) = (is_surveyed, 0);
-        for tier in &self.tiers {
-            let layout = tier.layout(plan.outputs)?;
-            if let Some(Layout { survey, sharing: Some(sharing), .. }) = layout.as_deref()
-                && let Some(done) = sharing.progress(plan)
-            {
-                let may_start = is_surveyed && unfinished < 2;
-                let is_finished =
-                    self.want_shared(plan, tier, (sharing, survey.levels), &done, may_start);
-                (is_next, unfinished) =
-                    (is_next && is_finished, unfinished + u32::from(!is_finished));
-                continue;
-            }
-            let cost = layout.map_or(0.0, |layout| layout.cost);
-            for heap in tier.heaps.clone() {
-                let stage = outcomes::stage(&self.step(heap), self.shape.heap, None);
-                let cost =
-                    costs::of_layer(self.shape.at(heap)) + cost * costs::share(heap, &tier.heaps);
-                is_next &= plan.want_if(is_next, stage, cost);
-            }
-        }
-        Ok(())
-    }
-
-    /// Says whether the tier's layers are finished.
-    fn want_shared(
-        &self,
-        plan: &mut Plan,
-        tier: &PlannedTier,
-        (Sharing { blocks, keys, costs, urgency, .. }, levels): (&Sharing, Heap),
-        done: &[bool],
-        may_start: bool,
-    ) -> bool {
-        // A block is needed by the layers that are missing, and by those that were read from it:
-        // if it has been damaged since, they could not be checked without it.
-        let needs_blocks = |&heap: &Heap| {
-            let layer = outcomes::key(&self.step(heap));
-            !plan.outputs.contains(&layer) || plan.outputs.was_read_by(&keys[0], &layer)
-        };
-        let last = tier.heaps.clone().rfind(needs_blocks);
-        for &block in urgency {
-            if done[block.0] {
-                plan.finished.push(keys[block.0].clone());
-                plan.finished_cost += costs[block.0];
-            } else if last.is_none_or(|last| blocks.first_heap(block) > last) {
-                continue;
-            } else if may_start && blocks.inputs(block).iter().all(|input| done[input.0]) {
-                plan.want(sections::stage(&tier.key, blocks, block, keys), costs[block.0]);
-            } else {
-                plan.later(costs[block.0]);
-            }
-        }
-        let missing = urgency.iter().filter(|block| !done[block.0]);
-        let first_to_wait = missing.map(|&block| blocks.first_heap(block)).min();
-        let mut is_finished = true;
-        for heap in tier.heaps.clone() {
-            let mut stage = outcomes::stage(&self.step(heap), self.shape.heap, Some(levels));
-            let may_start = may_start && first_to_wait.is_none_or(|first| heap < first);
-            if may_start && !plan.outputs.contains(&stage.key) {
-                stage.inputs = blocks.below(heap).iter().map(|it| keys[it.0].clone()).collect();
-            }
-            is_finished &= plan.want_if(may_start, stage, costs::of_layer(self.shape.at(heap)));
-        }
-        is_finished
+        Ok(course.clone())
     }
 }
 
 impl Sharing {
     /// Which blocks are done. It is `None` if they show that the levels are too many. The tier is
     /// then left to one thread, which can lower them, though the blocks stay with the sweep.
-    fn progress(&self, plan: &mut Plan) -> Option<Vec<bool>> {
+    pub fn progress(&self, plan: &mut Plan) -> Option<Vec<bool>> {
         let lengths: Vec<_> = self.keys.iter().map(|key| plan.outputs.length(key)).collect();
         let costs_if = |is_done: bool| -> f64 {
             let costs = self.costs.iter().zip(&lengths).filter(|it| it.1.is_some() == is_done);

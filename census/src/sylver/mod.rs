@@ -1,33 +1,33 @@
 //! The `sylver` census: Sylver Coinage on every numerical semigroup up to a genus.
 
 mod stages;
+mod sweep;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::ops::RangeInclusive;
-
-use serde::{Deserialize, Serialize};
+use gamesweep_shared::budget::Budget;
+use gamesweep_shared::sylver::genera::MAX_GENUS;
 use serde_json::{Value, json};
 
 use self::stages::{Genus, PPositions, PairedList, Savings, Sizes, Summary};
-use super::bare::Bare;
-use super::{
-    BadParameters, Catalog, Census, Kind, Outputs, Plan, ReadError, RowSink, Sweep, Table,
-    read_parameters,
-};
-use gamesweep_shared::budget::Budget;
-use gamesweep_shared::sylver::genera::MAX_GENUS;
-
-pub struct Sylver;
+pub use self::sweep::Sylver;
+use crate::contract::plot::*;
+use crate::contract::*;
 
 impl Census for Sylver {
-    fn name(&self) -> &'static str {
-        "sylver"
-    }
+    const NAME: &str = "sylver";
+    const KINDS: &[Kind] = &[
+        Kind::folded::<Sizes>(),
+        Kind::concatenated::<PPositions>(),
+        Kind::folded::<Summary>(),
+        Kind::concatenated::<PairedList>(),
+        Kind::folded::<Savings>(),
+    ];
+    const TABLES: &[Table<Self>] = tables::TABLES;
+    type Parameters = Self;
 
-    fn sweep(&self, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
-        let SylverSweep { genus, list_from } = read_parameters(parameters)?;
+    fn new(Self { genus, list_from }: Self) -> Result<Self, BadParameters> {
         if !(1..=MAX_GENUS).contains(&genus) {
             return Err(BadParameters(format!(
                 "genus {genus} is out of range: the census goes from 1 to {MAX_GENUS}. \
@@ -40,61 +40,15 @@ impl Census for Sylver {
                  For example: --genus 16 --list-from 1"
             )));
         }
-        Ok(Box::new(SylverSweep { genus, list_from: list_from.filter(|&first| first != genus) }))
+        Ok(Self { genus, list_from: list_from.filter(|&first| first != genus) })
     }
 
-    fn kinds(&self) -> Vec<Kind> {
-        vec![
-            Kind::folded::<Sizes>(),
-            Kind::concatenated::<PPositions>(),
-            Kind::folded::<Summary>(),
-            Kind::concatenated::<PairedList>(),
-            Kind::folded::<Savings>(),
-        ]
-    }
-
-    fn self_test(&self) -> Result<(), String> {
-        let (sweep, mut bare) = (SylverSweep { genus: 12, list_from: None }, Bare::default());
-        let catalog = Catalog::new(vec![Box::new(Self)]);
-        bare.run(&catalog, &sweep, &[], &Budget::unlimited(), |stage| stage.units)
-            .map_err(|error| error.to_string())?;
-        let rows = bare.table(&sweep, "genera").map_err(|error| error.to_string())?;
-        let found = rows.last().into_iter().flatten().map(ToString::to_string).collect::<Vec<_>>();
-        let (found, expected) = (found.join(" "), "12 592 46 36 20 56 616 452 67 1");
-        if found == expected { Ok(()) } else { Err(format!("found {found}, not {expected}")) }
-    }
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct SylverSweep {
-    genus: u32,
-    /// The first genus in the lists of positions, if that is not the last.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    list_from: Option<u32>,
-}
-
-impl SylverSweep {
-    fn listed(&self) -> RangeInclusive<u32> {
-        self.list_from.unwrap_or(self.genus)..=self.genus
-    }
-}
-
-impl Sweep for SylverSweep {
     fn parameters(&self) -> Value {
         json!(self)
     }
 
     fn arguments(&self) -> Vec<String> {
-        let mut words = vec!["sylver".into(), "--genus".into(), self.genus.to_string()];
-        words.extend(
-            self.list_from.into_iter().flat_map(|first| ["--list-from".into(), first.to_string()]),
-        );
-        words
-    }
-
-    fn tables(&self) -> &'static [Table] {
-        tables::TABLES
+        [flag("--genus", Some(self.genus)), flag("--list-from", self.list_from)].concat()
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
@@ -123,13 +77,38 @@ impl Sweep for SylverSweep {
         Ok(())
     }
 
-    fn rows(
-        &self,
-        table: &str,
-        outputs: &dyn Outputs,
-        sink: &mut RowSink,
-    ) -> Result<(), ReadError> {
-        tables::rows(self, table, outputs, sink)
+    fn plot(&self, rows: &[Record]) -> Plot {
+        let chart = |y, height, series| {
+            Part::Chart(Chart { x: ("genus", Spacing::Cells), y, height, series, marked: None })
+        };
+        let counts = [
+            ("paired positions", "paired", GREEN),
+            ("P-positions", "p_positions", RED),
+            ("all positions", "positions", BLUE),
+        ];
+        let counts = counts
+            .map(|(name, it, colour)| Mark::Line.series(name, colour, points(rows, "genus", it)));
+        let share = |row: &Record| {
+            Some([
+                row.number("genus")?,
+                100.0 * row.number("p_positions")? / row.number("positions")?,
+            ])
+        };
+        let shares = Mark::Line.series("", RED, rows.iter().filter_map(share).collect());
+        let parts = vec![
+            chart(("positions", Spacing::Logarithmic), 270.0, counts.into()),
+            chart(("P-positions, %", Spacing::Even), 140.0, vec![shares]),
+        ];
+        let subtitle = "Positions of each genus, and those that the player to move loses";
+        Plot::new("Sylver Coinage", subtitle, parts)
+    }
+
+    fn self_test() -> SelfTest {
+        let (catalog, mut store) = (Catalog::default().with::<Self>(), MemoryStore::default());
+        let sweep = catalog.sweep(Self::NAME, &json!({"genus": 12}))?;
+        store.run(&catalog, &*sweep, &[], &Budget::unlimited(), |stage| stage.units)?;
+        let found = Cell::list(store.table(&*sweep, "genera")?.pop().unwrap_or_default());
+        is_known("genus 12", found.to_string(), "12 592 46 36 20 56 616 452 67 1")
     }
 
     fn smaller(&self) -> &'static str {

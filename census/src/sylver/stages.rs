@@ -3,17 +3,14 @@
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{
-    Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKey, StageKind, decode,
-    encode,
-};
 use gamesweep_shared::semigroup::families::Family;
 use gamesweep_shared::sylver::genera::{
     BadPage, Database, Index, IndexError, Irreducibles, Layout, MAX_GENUS, Paired, PairedError,
     Scores, Striking, irreducible_pieces, list_paired, pages, solve_pages,
 };
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
 
 /// The parameters of every stage.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -50,23 +47,11 @@ impl Genus {
     }
 }
 
-macro_rules! stage_kinds {
-    ($($kind:ty => $name:literal),*) => {$(
-        impl StageKind for $kind {
-            const NAME: &'static str = $name;
-            const VERSION: u32 = 1;
-            type Parameters = Genus;
-        }
-    )*};
-}
-
-stage_kinds!(
-    Sizes => "sylver-sizes",
-    PPositions => "sylver-p-positions",
-    Summary => "sylver-summary",
-    PairedList => "sylver-paired",
-    Savings => "sylver-striking"
-);
+stage_kind!(Sizes(Genus) = "sylver-sizes", version 1);
+stage_kind!(PPositions(Genus) = "sylver-p-positions", version 1);
+stage_kind!(Summary(Genus) = "sylver-summary", version 1);
+stage_kind!(PairedList(Genus) = "sylver-paired", version 1);
+stage_kind!(Savings(Genus) = "sylver-striking", version 1);
 
 impl From<BadPage> for Malformed {
     fn from(bad: BadPage) -> Self {
@@ -102,7 +87,7 @@ fn with_database<T>(
     let shared = context.caches.share("sylver-index", &edition, context.budget, || {
         let index = Index::new(&genera, context.budget).map_err(|error| match error {
             IndexError::Stopped(stop) => ShardError::Stopped(stop),
-            IndexError::BadPage(..) => Malformed(error.to_string()).into(),
+            IndexError::BadPage(..) => malformed(error).into(),
         })?;
         Ok((index, blobs.iter().map(|blob| Arc::downgrade(blob)).collect::<Vec<Weak<_>>>()))
     })?;
@@ -161,9 +146,7 @@ impl Folded for Sizes {
         };
         let is_whole = sizes.families.len() == Family::up_to(genus.checked()?).count();
         let is_valid = is_whole && (0..).zip(&sizes.families).all(is_possible);
-        is_valid
-            .then_some(())
-            .ok_or_else(|| Malformed("these are not the sizes of families".into()))
+        require(is_valid, "these are not the sizes of families")
     }
 
     fn fold(total: &mut Self, part: Self) {
@@ -252,9 +235,7 @@ impl Folded for Summary {
         let is_valid = lengths.all(|(&(survivors, winners), &count)| {
             (1..=survivors).contains(&winners) && survivors < genus && count > 0
         });
-        is_valid
-            .then_some(())
-            .ok_or_else(|| Malformed(format!("these are not shortlists of genus {genus}")))
+        require(is_valid, format!("these are not shortlists of genus {genus}"))
     }
 
     fn fold(total: &mut Self, part: Self) {
@@ -339,7 +320,7 @@ impl Folded for Savings {
             == Some(sums.moves)
             && sums.examined.max(sums.survivors) <= sums.moves
             && sums.examined_survivors <= sums.examined.min(sums.survivors);
-        is_valid.then_some(()).ok_or_else(|| Malformed("these are not counts of moves".into()))
+        require(is_valid, "these are not counts of moves")
     }
 
     fn fold(total: &mut Striking, part: Striking) {

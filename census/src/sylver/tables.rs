@@ -1,88 +1,89 @@
 //! The tables of the census.
 
-use super::SylverSweep;
-use super::stages::{Genus, PPositions, PairedList, Savings, Summary};
-use crate::{Blob, Cell, Malformed, Outputs, ReadError, Row, RowSink, StageKey, StageKind, Table};
 use gamesweep_shared::sylver::genera::{CERTAIN, Position, RULES, Scores, Striking, joined, pages};
 
-#[rustfmt::skip]
-const RULE_COLUMNS: &[&str] = &[
-    "genus", "rule", "first", "rank_sum", "kept", "wrong", "chance_first", "chance_rank",
-    "paired", "first_share", "mean_rank", "wrong_share", "chance_wrong",
+use super::stages::{Genus, PPositions, PairedList, Savings, Summary};
+use super::sweep::Sylver;
+use crate::contract::*;
+
+const RULE_COLUMNS: &[Column] = columns! {
+    genus: Count, rule: Text, first: Count, rank_sum: Count, kept: Count, wrong: Count,
+    chance_first: Real, chance_rank: Real, paired: Count, first_share: Real, mean_rank: Real,
+    wrong_share: Real, chance_wrong: Real,
+};
+
+pub const TABLES: &[Table<Sylver>] = &[
+    Table::new(
+        "genera",
+        genera,
+        columns! {
+            genus: Count, positions: Count, p_positions: Count, symmetric: Count,
+            pseudo_symmetric: Count, paired: Count, moves: Count, survivors: Count, winners: Count,
+            forced: Count,
+        },
+    ),
+    Table::new("rules", rules, RULE_COLUMNS.split_at(1).1),
+    Table::new("rules-by-genus", rules_by_genus, RULE_COLUMNS),
+    Table::new(
+        "lengths",
+        lengths,
+        columns! { length: Count, by_survivors: Count, by_winners: Count },
+    ),
+    Table::on_request(
+        "striking",
+        striking,
+        columns! {
+            genus: Count, positions: Count, moves: Count, survivors: Count, examined: Count,
+            examined_survivors: Count, saved_share: Real,
+        },
+    ),
+    Table::on_request(
+        "p-positions",
+        |it, from, to| it.listed().try_for_each(|genus| p_positions(genus, from, to)),
+        columns! { genus: Count, frobenius: Count, generators: List },
+    ),
+    Table::on_request(
+        "paired",
+        |it, from, to| it.listed().try_for_each(|genus| paired(genus, from, to)),
+        columns! { genus: Count, frobenius: Count, generators: List, survivors: List, winners: List },
+    ),
 ];
 
-#[rustfmt::skip]
-pub(super) const TABLES: &[Table] = &[
-    Table {
-        name: "genera",
-        columns: &[
-            "genus", "positions", "p_positions", "symmetric", "pseudo_symmetric", "paired",
-            "moves", "survivors", "winners", "forced",
-        ],
-        on_request: false,
-    },
-    Table { name: "rules", columns: RULE_COLUMNS.split_at(1).1, on_request: false },
-    Table { name: "rules-by-genus", columns: RULE_COLUMNS, on_request: false },
-    Table {
-        name: "lengths",
-        columns: &["length", "by_survivors", "by_winners"],
-        on_request: false,
-    },
-    Table {
-        name: "striking",
-        columns: &[
-            "genus", "positions", "moves", "survivors", "examined", "examined_survivors",
-            "saved_share",
-        ],
-        on_request: true,
-    },
-    Table { name: "p-positions", columns: &["genus", "frobenius", "generators"], on_request: true },
-    Table {
-        name: "paired",
-        columns: &["genus", "frobenius", "generators", "survivors", "winners"],
-        on_request: true,
-    },
-];
-
-pub(super) fn rows(
-    sweep: &SylverSweep,
-    table: &str,
-    outputs: &dyn Outputs,
-    sink: &mut RowSink,
-) -> Result<(), ReadError> {
-    match table {
-        "striking" => return striking(sweep.genus, outputs, sink),
-        "p-positions" => {
-            return sweep.listed().try_for_each(|genus| p_positions(genus, outputs, sink));
-        }
-        "paired" => return sweep.listed().try_for_each(|genus| paired(genus, outputs, sink)),
-        _ => {}
-    }
-    // Stopping at the first unfinished genus makes the sums those of a smaller census.
+/// Stopping at the first unfinished genus makes the sums those of a smaller census.
+fn summaries(sweep: &Sylver, outputs: &dyn Outputs) -> Result<Vec<Summary>, ReadError> {
     let summaries = (1..=sweep.genus).map(|genus| outputs.folded::<Summary>(&Genus { genus }));
-    let summaries: Vec<Summary> =
-        summaries.map_while(Result::transpose).collect::<Result<_, _>>()?;
-    let mut total = Scores::default();
-    summaries.iter().for_each(|summary| total.add(&summary.scores));
-    let mut summaries = (1u32..).zip(&summaries);
-    match table {
-        "genera" => summaries.try_for_each(|(genus, summary)| sink(genus_row(genus, summary))),
-        "rules" if summaries.clone().next().is_none() => Ok(()),
-        "rules" => rule_rows(&total).try_for_each(sink),
-        "rules-by-genus" => summaries.try_for_each(|(genus, summary)| {
-            rule_rows(&summary.scores).try_for_each(|row| sink([vec![genus.into()], row].concat()))
-        }),
-        "lengths" => {
-            let longest =
-                total.lengths.last_key_value().map_or(0, |(&(survivors, _), _)| survivors);
-            (1..=longest).try_for_each(|length| {
-                let by_survivors = total.sum(|survivors, _| u32::from(survivors == length));
-                let by_winners = total.sum(|_, winners| u32::from(winners == length));
-                sink(vec![length.into(), by_survivors.into(), by_winners.into()])
-            })
-        }
-        _ => Err(ReadError::Failed(format!("there is no table {table:?}"))),
-    }
+    summaries.map_while(Result::transpose).collect()
+}
+
+/// `None` until some genus is finished.
+fn total_scores(sweep: &Sylver, outputs: &dyn Outputs) -> Result<Option<Scores>, ReadError> {
+    Ok(summaries(sweep, outputs)?.into_iter().map(|it| it.scores).reduce(|mut total, more| {
+        total.add(&more);
+        total
+    }))
+}
+
+fn genera(sweep: &Sylver, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    (1..).zip(summaries(sweep, outputs)?).try_for_each(|(genus, it)| sink(genus_row(genus, &it)))
+}
+
+fn rules(sweep: &Sylver, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    total_scores(sweep, outputs)?.iter().flat_map(rule_rows).try_for_each(sink)
+}
+
+fn rules_by_genus(sweep: &Sylver, from: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    (1u32..).zip(summaries(sweep, from)?).try_for_each(|(genus, summary)| {
+        rule_rows(&summary.scores).try_for_each(|row| sink([row![genus], row].concat()))
+    })
+}
+
+fn lengths(sweep: &Sylver, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let total = total_scores(sweep, outputs)?.unwrap_or_default();
+    let longest = total.lengths.last_key_value().map_or(0, |(&(survivors, _), _)| survivors);
+    (1..=longest).try_for_each(|length| {
+        let by_survivors = total.sum(|survivors, _| u32::from(survivors == length));
+        sink(row![length, by_survivors, total.sum(|_, winners| u32::from(winners == length))])
+    })
 }
 
 fn genus_row(genus: u32, summary: &Summary) -> Row {
@@ -113,15 +114,15 @@ fn ratio(part: f64, whole: u64) -> Cell {
 fn rule_rows(scores: &Scores) -> impl Iterator<Item = Row> {
     let paired = scores.sum(|_, _| 1);
     RULES.iter().zip(scores.rules).map(move |(rule, score)| {
-        vec![
-            rule.name.into(),
-            score.first.into(),
-            score.rank_sum.into(),
-            score.kept.into(),
-            score.wrong.into(),
+        row![
+            rule.name,
+            score.first,
+            score.rank_sum,
+            score.kept,
+            score.wrong,
             rounded(scores.mean(|survivors, winners| winners / survivors)),
             rounded(scores.mean(|survivors, winners| (survivors + 1.0) / (winners + 1.0))),
-            paired.into(),
+            paired,
             ratio(score.first as f64, paired),
             ratio(score.rank_sum as f64, paired),
             ratio(score.wrong as f64, paired),
@@ -131,15 +132,14 @@ fn rule_rows(scores: &Scores) -> impl Iterator<Item = Row> {
 }
 
 /// Each row adds up all genera so far, since a full search of a genus goes through those below.
-fn striking(last: u32, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+fn striking(sweep: &Sylver, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
     let mut total = Striking::default();
-    for genus in 1..=last {
+    for genus in 1..=sweep.genus {
         let Some(sums) = outputs.folded::<Savings>(&Genus { genus })? else { break };
         total.add(&sums);
         let Striking { positions, moves, survivors, examined, examined_survivors } = total;
-        let counts = [genus.into(), positions, moves, survivors, examined, examined_survivors];
         let saved = ratio(examined as f64 - examined_survivors as f64, examined);
-        sink(counts.map(Cell::Count).into_iter().chain([saved]).collect())?;
+        sink(row![genus, positions, moves, survivors, examined, examined_survivors, saved])?;
     }
     Ok(())
 }
@@ -151,11 +151,11 @@ fn output<K: StageKind<Parameters = Genus>>(
 ) -> Result<(Blob, impl Fn(Malformed) -> ReadError), ReadError> {
     let key = StageKey::of::<K>(&Genus { genus });
     let bytes = outputs.bytes(&key)?.unwrap_or_default();
-    Ok((bytes, move |cause: Malformed| ReadError::Damaged { key: key.clone(), cause: cause.0 }))
+    Ok((bytes, move |cause| ReadError::damaged(&key, cause)))
 }
 
 fn position_row(position: Position<u128>) -> Row {
-    vec![position.genus().into(), position.frobenius().into(), position.spelled(" ").into()]
+    row![position.genus(), position.frobenius(), position.spelled(" ")]
 }
 
 fn p_positions(genus: u32, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {

@@ -4,32 +4,31 @@ mod twin;
 
 use std::collections::BTreeSet;
 
-use super::*;
-use crate::{Blob, Stage, StageKey, catalog};
 use gamesweep_shared::sylver::genera::{joined, pages};
+
+use super::*;
+use crate::catalog;
 use twin::{Game, Plain, is_paired, known_rows, moves, survivors};
 
 fn sweep(genus: u32) -> Box<dyn Sweep> {
-    Sylver.sweep(&json!({ "genus": genus, "list_from": 1 })).unwrap()
+    catalog().sweep("sylver", &json!({ "genus": genus, "list_from": 1 })).unwrap()
 }
 
-fn run(bare: &mut Bare, genus: u32, cut: impl FnMut(&Stage) -> u64) -> Result<(), String> {
+fn run(store: &mut MemoryStore, genus: u32, cut: impl FnMut(&Stage) -> u64) -> Result<(), String> {
     let on_request = ["paired".into(), "striking".into()];
     let on_request = if genus <= 22 { &on_request[..] } else { &[] };
-    let outcome = bare.run(&catalog(), &*sweep(genus), on_request, &Budget::unlimited(), cut);
+    let outcome = store.run(&catalog(), &*sweep(genus), on_request, &Budget::unlimited(), cut);
     outcome.map_err(|error| error.to_string())
 }
 
-fn finished(genus: u32) -> Bare {
-    let mut bare = Bare::default();
-    run(&mut bare, genus, |stage| stage.units).unwrap();
-    bare
+fn finished(genus: u32) -> MemoryStore {
+    let mut store = MemoryStore::default();
+    run(&mut store, genus, |stage| stage.units).unwrap();
+    store
 }
 
-fn table(bare: &Bare, genus: u32, name: &str) -> Vec<Vec<String>> {
-    let rows = bare.table(&*sweep(genus), name).unwrap();
-    let columns = tables::TABLES.iter().find(|table| table.name == name).unwrap().columns;
-    assert!(rows.iter().all(|row| row.len() == columns.len()));
+fn table(store: &MemoryStore, genus: u32, name: &str) -> Vec<Vec<String>> {
+    let rows = store.table(&*sweep(genus), name).unwrap();
     rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
 }
 
@@ -60,7 +59,7 @@ fn the_rules_are_the_known_ones() {
 
 #[test]
 fn the_lists_are_those_of_a_plain_search() {
-    let (bare, mut game) = (finished(15), Game::default());
+    let (store, mut game) = (finished(15), Game::default());
     let (mut p_positions, mut paired) = (Vec::new(), Vec::new());
     for position in &Plain::tree(15, u32::MAX).concat()[1..] {
         let generators = list(position.minimal_generators());
@@ -74,7 +73,7 @@ fn the_lists_are_those_of_a_plain_search() {
         }
     }
     for (name, mut expected) in [("p-positions", p_positions), ("paired", paired)] {
-        let mut rows = table(&bare, 15, name);
+        let mut rows = table(&store, 15, name);
         rows.sort();
         expected.sort();
         assert_eq!(rows, expected);
@@ -83,10 +82,10 @@ fn the_lists_are_those_of_a_plain_search() {
 
 #[test]
 fn parity_rules_and_lengths_are_those_of_a_plain_search() {
-    let (bare, mut game) = (finished(14), Game::default());
+    let (store, mut game) = (finished(14), Game::default());
     let paired: Vec<_> =
         Plain::tree(14, u32::MAX)[1..].concat().into_iter().filter(is_paired).collect();
-    for (row, parity) in table(&bare, 14, "rules")[8..].iter().zip([1, 0]) {
+    for (row, parity) in table(&store, 14, "rules")[8..].iter().zip([1, 0]) {
         let (mut first, mut rank_sum, mut kept, mut wrong, mut by_chance) = (0, 0, 0, 0, 0.0);
         for position in &paired {
             let (mut order, winners) = (survivors(position), game.winners(position));
@@ -112,7 +111,7 @@ fn parity_rules_and_lengths_are_those_of_a_plain_search() {
         let by_survivors = lengths.iter().filter(|it| it.0 == length).count();
         words([&length, &by_survivors, &lengths.iter().filter(|it| it.1 == length).count()])
     });
-    assert_eq!(table(&bare, 14, "lengths"), expected.collect::<Vec<_>>());
+    assert_eq!(table(&store, 14, "lengths"), expected.collect::<Vec<_>>());
 }
 
 #[test]
@@ -130,9 +129,9 @@ fn striking_saves_what_it_saves_a_plain_search() {
 
 #[test]
 fn the_rules_of_each_genus_add_up() {
-    let bare = finished(12);
-    let by_genus = table(&bare, 12, "rules-by-genus");
-    for total in table(&bare, 12, "rules") {
+    let store = finished(12);
+    let by_genus = table(&store, 12, "rules-by-genus");
+    for total in table(&store, 12, "rules") {
         let rows = by_genus.iter().filter(|row| row[1] == total[0]);
         let sum = |column: usize| {
             rows.clone().map(|row| row[column + 1].parse::<u64>().unwrap()).sum::<u64>()
@@ -144,38 +143,38 @@ fn the_rules_of_each_genus_add_up() {
 #[test]
 fn outputs_do_not_depend_on_cuts_or_caches() {
     for genus in [22, 27] {
-        let (mut bare, mut shards) = (Bare::default(), 0);
-        bare.cold = true;
+        let (mut store, mut shards) = (MemoryStore::default(), 0);
+        store.cold = true;
         let cut = |stage: &Stage| {
             shards += 1;
             shards % 3 * stage.units / 7
         };
-        run(&mut bare, genus, cut).unwrap();
-        assert!(bare.outputs == finished(genus).outputs);
+        run(&mut store, genus, cut).unwrap();
+        assert!(store.outputs == finished(genus).outputs);
     }
 }
 
 #[test]
 fn a_larger_genus_extends_a_smaller_one() {
-    let (mut bare, mut genera) = (finished(17), BTreeSet::new());
+    let (mut store, mut genera) = (finished(17), BTreeSet::new());
     let cut = |stage: &Stage| {
         genera.insert(stage.key.parts().unwrap().2.to_owned());
         stage.units
     };
-    run(&mut bare, 19, cut).unwrap();
+    run(&mut store, 19, cut).unwrap();
     assert_eq!(Vec::from_iter(genera), [r#"{"genus":18}"#, r#"{"genus":19}"#]);
-    assert!(bare.outputs == finished(19).outputs);
+    assert!(store.outputs == finished(19).outputs);
 }
 
 /// Runs the summary of genus 12 again after a change to the P-positions of `genus`.
 fn summary_after(genus: u32, change: impl FnOnce(&mut Vec<u8>)) -> String {
-    let mut bare = Bare::default();
-    bare.outputs = finished(12).outputs;
-    bare.outputs.remove(&StageKey::of::<Summary>(&Genus { genus: 12 }));
+    let mut store = MemoryStore::default();
+    store.outputs = finished(12).outputs;
+    store.outputs.remove(&StageKey::of::<Summary>(&Genus { genus: 12 }));
     change(Blob::make_mut(
-        bare.outputs.get_mut(&StageKey::of::<PPositions>(&Genus { genus })).unwrap(),
+        store.outputs.get_mut(&StageKey::of::<PPositions>(&Genus { genus })).unwrap(),
     ));
-    run(&mut bare, 12, |stage| stage.units).unwrap_err()
+    run(&mut store, 12, |stage| stage.units).unwrap_err()
 }
 
 #[test]
@@ -202,16 +201,18 @@ fn the_census_fails_if_its_table_contradicts_what_is_known() {
 
 #[test]
 fn damaged_outputs_are_refused_without_a_panic() {
-    let (bare, catalog) = (finished(9), catalog());
-    for (key, bytes) in bare.outputs.iter().filter(|(key, _)| key.as_str().ends_with(":9}")) {
+    let (store, catalog) = (finished(9), catalog());
+    for (key, bytes) in store.outputs.iter().filter(|(key, _)| key.as_str().ends_with(":9}")) {
         let kind = catalog.kind(key).unwrap();
         assert!(kind.validate(key, 0..1, &bytes[..bytes.len() - 1]).is_err(), "{key}");
         for (place, change) in (0..bytes.len()).flat_map(|place| [(place, 1), (place, 0x50)]) {
-            let mut damaged = Bare::default();
-            damaged.outputs = bare.outputs.clone();
+            let mut damaged = MemoryStore::default();
+            damaged.outputs = store.outputs.clone();
             Blob::make_mut(damaged.outputs.get_mut(key).unwrap())[place] ^= change;
             if kind.validate(key, 0..1, &damaged.outputs[key]).is_ok() {
-                tables::TABLES.iter().for_each(|it| drop(damaged.table(&*sweep(9), it.name)));
+                tables::TABLES
+                    .iter()
+                    .for_each(|it| drop(damaged.table(&*sweep(9), it.schema.name)));
             }
         }
     }
@@ -219,7 +220,8 @@ fn damaged_outputs_are_refused_without_a_panic() {
 
 #[test]
 fn parameters_are_checked_and_normalised() {
-    let checked = |parameters| Sylver.sweep(&parameters).map(|sweep| sweep.parameters());
+    let checked =
+        |parameters| catalog().sweep("sylver", &parameters).map(|sweep| sweep.parameters());
     assert_eq!(checked(json!({ "genus": 9, "list_from": 9 })), Ok(json!({ "genus": 9 })));
     assert_eq!(sweep(9).arguments().join(" "), "sylver --genus 9 --list-from 1");
     let refused = [
@@ -241,9 +243,4 @@ fn the_stored_form_is_that_of_version_1() {
         digest.update(key.as_str().as_bytes()).update(bytes);
     }
     assert_eq!(&digest.finalize().to_hex()[..16], "d7ea60d417fe7ee9");
-}
-
-#[test]
-fn the_self_test_passes() {
-    assert_eq!(Sylver.self_test(), Ok(()));
 }

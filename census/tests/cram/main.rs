@@ -7,7 +7,7 @@ mod stages;
 mod sums;
 mod values;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Stage, catalog};
 use gamesweep_shared::budget::Budget;
 use serde_json::Value;
@@ -16,7 +16,7 @@ type Rows = Vec<Vec<String>>;
 
 /// Finishes a sweep in `store`, and gives its tables.
 fn run_in(
-    store: &mut Bare,
+    store: &mut MemoryStore,
     census: &str,
     parameters: &Value,
     cut: impl FnMut(&Stage) -> u64,
@@ -30,7 +30,7 @@ fn run_in(
 
 /// The first table of a sweep.
 fn run(census: &str, parameters: Value) -> Rows {
-    run_in(&mut Bare::default(), census, &parameters, |stage| stage.grain).remove(0)
+    run_in(&mut MemoryStore::default(), census, &parameters, |stage| stage.grain).remove(0)
 }
 
 /// The rows of a file of known values, without its source line and its header.

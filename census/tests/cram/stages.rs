@@ -1,6 +1,6 @@
 //! What the engine relies on: outputs that depend on nothing but their keys, and clear refusals.
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Plan, Stage, catalog};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::cram::{self, Play};
@@ -15,7 +15,7 @@ fn outputs_do_not_depend_on_the_cut_nor_on_caches() {
         ("cram-sums", json!({"sums": ["4x6+3x7", "2x11+..#.|....|.#.."]})),
         ("cram", json!({"boards": many})),
     ] {
-        let (mut warm, mut cold) = (Bare::default(), Bare::default());
+        let (mut warm, mut cold) = (MemoryStore::default(), MemoryStore::default());
         cold.cold = true;
         let mut random = fastrand::Rng::with_seed(1);
         run_in(&mut warm, census, &parameters, |stage| stage.units);
@@ -27,7 +27,7 @@ fn outputs_do_not_depend_on_the_cut_nor_on_caches() {
 #[test]
 fn a_board_that_is_split_into_questions_has_the_same_value() {
     for (board, play) in [("5x8", Play::Normal), ("4x8", Play::Misere)] {
-        let (mut store, misere) = (Bare::default(), play == Play::Misere);
+        let (mut store, misere) = (MemoryStore::default(), play == Play::Misere);
         let parameters = json!({"boards": [board], "misere": misere});
         let tables = run_in(&mut store, "cram", &parameters, |stage| stage.grain);
         let whole = cram::value(&board.parse().unwrap(), play, &Budget::unlimited()).unwrap();
@@ -39,7 +39,7 @@ fn a_board_that_is_split_into_questions_has_the_same_value() {
 #[test]
 fn a_hard_board_offers_work_for_many_threads_and_no_row() {
     let (sweep, store) =
-        (catalog().sweep("cram", &json!({"boards": ["5x13"]})).unwrap(), Bare::default());
+        (catalog().sweep("cram", &json!({"boards": ["5x13"]})).unwrap(), MemoryStore::default());
     let mut plan = Plan::new(&store, &[]);
     sweep.plan(&mut plan).unwrap();
     assert!(plan.ready.len() > 300, "{}", plan.ready.len());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_shared::cram::Sum;
 use serde_json::json;
 
@@ -52,7 +52,7 @@ fn counts_are_those_of_plain_enumeration() {
 #[test]
 fn every_sum_of_some_components_is_as_if_it_were_named() {
     let parameters = json!({"boards": ["2x2..4", "3x3", "2x3"], "components": "2..3"});
-    let tables = run_in(&mut Bare::default(), "cram-sums", &parameters, |stage| stage.grain);
+    let tables = run_in(&mut MemoryStore::default(), "cram-sums", &parameters, |stage| stage.grain);
     let names = column(&tables[0], 0);
     assert_eq!((names.len(), HashSet::<&&str>::from_iter(&names).len()), (10 + 20, 30));
     assert_eq!(tables[0], run("cram-sums", json!({"sums": names})));
@@ -74,7 +74,7 @@ fn a_product_past_128_bits_is_exact() {
 
 #[test]
 fn a_board_is_surveyed_once_however_it_is_turned() {
-    let mut store = Bare::default();
+    let mut store = MemoryStore::default();
     run_in(&mut store, "cram-sums", &json!({"sums": ["3x4+3x5", "..#|..."]}), |stage| stage.grain);
     let mut computed = HashSet::new();
     run_in(&mut store, "cram-sums", &json!({"sums": ["5x3+5x3+###|#..|#..|##."]}), |stage| {

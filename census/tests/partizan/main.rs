@@ -10,7 +10,7 @@ mod recipes;
 #[path = "../../../shared/tests/twins/trees.rs"]
 mod trees;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::catalog;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::partizan::Values;
@@ -23,7 +23,7 @@ fn store() -> Values {
 }
 
 fn run(census: &str, parameters: &Value, table: &str, cut: Option<u64>) -> Rows {
-    let (sweep, mut store) = (catalog().sweep(census, parameters).unwrap(), Bare::default());
+    let (sweep, mut store) = (catalog().sweep(census, parameters).unwrap(), MemoryStore::default());
     let mut random = fastrand::Rng::with_seed(cut.unwrap_or(0));
     store.cold = cut.is_some();
     let units = |stage: &gamesweep_census::Stage| match cut {

@@ -1,7 +1,7 @@
 //! What the engine and users' stores rely on.
 
 use fastrand::Rng;
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Blob, Plan, ShardError, catalog};
 use gamesweep_shared::budget::{Budget, Stop};
 use serde_json::json;
@@ -44,7 +44,7 @@ fn an_atlas_has_every_code_once_even_if_it_offers_only_some_at_a_time() {
     let games: Vec<_> = summary.iter().map(|row| &*row[0]).collect();
     assert!(games.len() == 64 && games.is_sorted_by(|one, next| one < next));
     assert_eq!([games[0], games[1], games[8], games[63]], ["0.0", "0.01", "0.1", "0.77"]);
-    let store = Bare::default();
+    let store = MemoryStore::default();
     let mut plan = Plan::new(&store, &[]);
     sweep(json!({"digits": 4, "to": 3})).plan(&mut plan).unwrap();
     assert_eq!((plan.ready.len(), plan.later_cost), (1024, 3072.0));
@@ -52,7 +52,7 @@ fn an_atlas_has_every_code_once_even_if_it_offers_only_some_at_a_time() {
 
 #[test]
 fn a_later_sweep_computes_only_what_could_change_and_prints_what_a_fresh_one_would() {
-    let (games, mut store) = (["0.123", "0.77", "0.31011", "0.56"], Bare::default());
+    let (games, mut store) = (["0.123", "0.77", "0.31011", "0.56"], MemoryStore::default());
     for (to, effort, computed) in [
         (100, 1, &games[..]),
         (200, 1, &["0.77", "0.56"]),
@@ -73,7 +73,8 @@ fn a_later_sweep_computes_only_what_could_change_and_prints_what_a_fresh_one_wou
 
 #[test]
 fn the_multiplication_table_is_that_of_the_presentation() {
-    let (sweep, mut store) = (sweep(json!({"games": ["kayles"], "to": 200})), Bare::default());
+    let (sweep, mut store) =
+        (sweep(json!({"games": ["kayles"], "to": 200})), MemoryStore::default());
     finish(&mut store, &*sweep);
     let monoid = Presented::new(&table(&store, &*sweep, "monoids")[0]);
     let rows = table(&store, &*sweep, "multiplication");
@@ -93,7 +94,8 @@ fn a_search_obeys_its_budget_and_stores_nothing_then() {
     let (small, cancelled) = (Budget::with_memory(1 << 20), Budget::unlimited());
     cancelled.cancel();
     for budget in [small, cancelled] {
-        let (sweep, mut store) = (sweep(json!({"games": ["dawson"], "to": 40})), Bare::default());
+        let (sweep, mut store) =
+            (sweep(json!({"games": ["dawson"], "to": 40})), MemoryStore::default());
         let error = store.run(&catalog(), &*sweep, &[], &budget, |_| 1).unwrap_err();
         let Some(ShardError::Stopped(stop)) = error.downcast_ref() else { panic!("{error}") };
         assert_eq!(*stop == Stop::Cancelled, budget.is_cancelled());
@@ -104,7 +106,7 @@ fn a_search_obeys_its_budget_and_stores_nothing_then() {
 #[test]
 fn damaged_partials_are_refused_or_harmless() {
     let (mut random, catalog, mut refused) = (Rng::with_seed(7), catalog(), 0);
-    let (sweep, mut store) = (sweep(json!({"games": ["0.123"], "to": 50})), Bare::default());
+    let (sweep, mut store) = (sweep(json!({"games": ["0.123"], "to": 50})), MemoryStore::default());
     finish(&mut store, &*sweep);
     let (key, good) = store.outputs.pop_first().unwrap();
     let is_valid = |bytes: &[u8]| catalog.kind(&key).unwrap().validate(&key, 0..1, bytes).is_ok();
@@ -127,7 +129,7 @@ fn damaged_partials_are_refused_or_harmless() {
 #[test]
 fn keys_and_outputs_are_those_that_stores_hold() {
     let games = ["0.77", "0.137", "0.26", "0.3122", "0.414"];
-    let (mut store, mut lines) = (Bare::default(), String::new());
+    let (mut store, mut lines) = (MemoryStore::default(), String::new());
     finish(&mut store, &*sweep(json!({"games": games, "to": 1000, "effort": 1})));
     for (key, bytes) in &store.outputs {
         lines += &format!("{key} {:.16}\n", blake3::hash(bytes).to_hex());

@@ -9,7 +9,7 @@ mod presented;
 #[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Stage, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
 use serde_json::Value;
@@ -19,7 +19,7 @@ fn sweep(parameters: Value) -> Box<dyn Sweep> {
 }
 
 /// Gives the titles of the stages that were computed.
-fn finish(store: &mut Bare, sweep: &dyn Sweep) -> Vec<String> {
+fn finish(store: &mut MemoryStore, sweep: &dyn Sweep) -> Vec<String> {
     let mut titles = Vec::new();
     let whole = |stage: &Stage| {
         titles.push(stage.title.clone());
@@ -29,14 +29,14 @@ fn finish(store: &mut Bare, sweep: &dyn Sweep) -> Vec<String> {
     titles
 }
 
-fn table(store: &Bare, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
+fn table(store: &MemoryStore, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
     let rows = store.table(sweep, name).unwrap();
     rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
 }
 
 /// The summary, the steps and the monoids of a sweep on an empty store.
 fn tables(parameters: Value) -> [Vec<Vec<String>>; 3] {
-    let (sweep, mut store) = (sweep(parameters), Bare::default());
+    let (sweep, mut store) = (sweep(parameters), MemoryStore::default());
     finish(&mut store, &*sweep);
     ["summary", "steps", "monoids"].map(|name| table(&store, &*sweep, name))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use gamesweep_census::{bare::Bare, catalog};
+use gamesweep_census::{MemoryStore, catalog};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::Heaps;
 use serde_json::json;
@@ -49,7 +49,7 @@ fn tables_follow_the_definitions_however_the_work_is_cut() {
     for _ in 0..30 {
         let (code, to, positions, tests) = random_closure(&mut random);
         let case = format!("{code} ({positions}, {tests}) to {to}");
-        let (mut store, on_request) = (Bare::default(), ["questions".to_owned()]);
+        let (mut store, on_request) = (MemoryStore::default(), ["questions".to_owned()]);
         let [diagram, search] = ["diagram", "search"].map(|method| {
             let sweep = sweep(json!({
                 "game": code, "to": to, "positions": positions, "tests": tests, "method": method

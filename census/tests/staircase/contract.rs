@@ -1,7 +1,7 @@
 //! What the engine and users' stores rely on.
 
 use fastrand::Rng;
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Blob, Foresight, Plan, ShardError, Stage, StageKey, Sweep, catalog};
 use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::octal::quotients;
@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::{Finished, sweep, table};
 
-fn ready(store: &Bare, sweep: &dyn Sweep, on_request: &[String]) -> Vec<Stage> {
+fn ready(store: &MemoryStore, sweep: &dyn Sweep, on_request: &[String]) -> Vec<Stage> {
     let mut plan = Plan::new(store, on_request);
     sweep.plan(&mut plan).unwrap();
     plan.ready.into_iter().map(|(stage, _)| stage).collect()
@@ -65,7 +65,7 @@ fn a_longer_sweep_computes_only_the_new_heaps() {
 fn rows_appear_only_when_they_are_final() {
     let (mut random, on_request) = (Rng::with_seed(8), ["questions".to_owned()]);
     let finished = Finished::new(json!({"game": "0.3122", "to": 18, "positions": 2}), &on_request);
-    let mut store = Bare::default();
+    let mut store = MemoryStore::default();
     while let Some(stage) = random.choice(ready(&store, &*finished.sweep, &on_request)) {
         store.outputs.insert(stage.key.clone(), finished.store.outputs[&stage.key].clone());
         for name in ["steps", "classes", "questions"] {
@@ -80,7 +80,7 @@ fn a_sweep_that_runs_out_of_memory_keeps_its_finished_heaps() {
     for method in ["diagram", "search"] {
         let sweep =
             sweep(json!({"game": "0.6", "to": 200, "positions": 1, "tests": 1, "method": method}));
-        let (mut store, budget) = (Bare::default(), Budget::with_memory(16 << 20));
+        let (mut store, budget) = (MemoryStore::default(), Budget::with_memory(16 << 20));
         let error = store.run(&catalog(), &*sweep, &[], &budget, |stage| stage.units).unwrap_err();
         assert!(matches!(
             error.downcast_ref(),
@@ -97,7 +97,7 @@ fn damaged_partials_are_refused_or_harmless() {
     let (mut random, on_request, catalog) =
         (Rng::with_seed(9), ["questions".to_owned()], catalog());
     let finished = Finished::new(json!({"game": "kayles", "to": 5}), &on_request);
-    let (mut store, mut refused) = (Bare::default(), 0);
+    let (mut store, mut refused) = (MemoryStore::default(), 0);
     while let Some(stage) = ready(&store, &*finished.sweep, &on_request).pop() {
         let (kind, good) = (catalog.kind(&stage.key).unwrap(), &finished.store.outputs[&stage.key]);
         let is_valid = |bytes: &[u8]| kind.validate(&stage.key, 0..stage.units, bytes).is_ok();
@@ -113,7 +113,7 @@ fn damaged_partials_are_refused_or_harmless() {
                 [&bytes, good].into_iter().for_each(|partial| fold.add(partial).unwrap());
                 fold.finish().unwrap();
             }
-            let mut damaged = Bare::default();
+            let mut damaged = MemoryStore::default();
             damaged.outputs = finished.store.outputs.clone();
             damaged.outputs.insert(stage.key.clone(), Blob::new(bytes));
             for name in ["steps", "classes", "questions"] {
@@ -157,7 +157,7 @@ fn a_sweep_lists_what_is_stored_even_before_its_surveys() {
 
 /// No stage is computed here but the surveys: a plan reads nothing else of a block than its length.
 fn surveyed(to: u64) -> Finished {
-    let (sweep, mut store) = (sweep(json!({"game": "dawson", "to": to})), Bare::default());
+    let (sweep, mut store) = (sweep(json!({"game": "dawson", "to": to})), MemoryStore::default());
     while matches!(sweep.forecast(&store, u64::MAX).unwrap(), Foresight::Pending) {
         let budget = Budget::unlimited();
         assert!(store.step(&catalog(), &*sweep, &[], &budget, &mut |it| it.units).unwrap());
@@ -232,7 +232,7 @@ fn keys_and_outputs_are_those_that_stores_hold() {
     }
     // The first stages of a tier that is cut into blocks.
     let (catalog, far, mut store) =
-        (catalog(), sweep(json!({"game": "dawson", "to": 64})), Bare::default());
+        (catalog(), sweep(json!({"game": "dawson", "to": 64})), MemoryStore::default());
     let is_shown = |key: &StageKey| key.as_str().contains(r#""heaps":5,"heap":64}"#);
     while store.outputs.keys().filter(|key| is_shown(key)).count() < 6 {
         assert!(

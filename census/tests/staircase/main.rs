@@ -7,7 +7,7 @@ mod known;
 #[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;
 
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Sweep, catalog};
 use gamesweep_shared::budget::Budget;
 use serde_json::Value;
@@ -15,12 +15,12 @@ use serde_json::Value;
 /// A finished sweep.
 struct Finished {
     sweep: Box<dyn Sweep>,
-    store: Bare,
+    store: MemoryStore,
 }
 
 impl Finished {
     fn new(parameters: Value, on_request: &[String]) -> Self {
-        let (sweep, mut store) = (sweep(parameters), Bare::default());
+        let (sweep, mut store) = (sweep(parameters), MemoryStore::default());
         store
             .run(&catalog(), &*sweep, on_request, &Budget::unlimited(), |stage| stage.grain)
             .unwrap();
@@ -36,7 +36,7 @@ fn sweep(parameters: Value) -> Box<dyn Sweep> {
     catalog().sweep("staircase", &parameters).unwrap()
 }
 
-fn table(store: &Bare, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
+fn table(store: &MemoryStore, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
     let rows = store.table(sweep, name).unwrap();
     rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
 }

@@ -1,6 +1,6 @@
 //! One table of a sweep, read from a coordinator a batch at a time.
 
-use gamesweep_census::{Cell, Row, Table, catalog};
+use gamesweep_census::{Cell, ColumnType, Row, Schema, catalog};
 use gamesweep_proto::v1::cell::Value as Wire;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, ResultsReply, ResultsRequest, Sweep};
@@ -15,6 +15,7 @@ pub struct TableReader {
     pub sweep: Sweep,
     pub finished: bool,
     pub columns: Vec<String>,
+    pub types: Vec<ColumnType>,
     replies: Streaming<ResultsReply>,
 }
 
@@ -24,6 +25,7 @@ pub struct Excerpt {
     pub sweep: Sweep,
     pub finished: bool,
     pub columns: Vec<String>,
+    pub types: Vec<ColumnType>,
     pub rows: Vec<Row>,
     /// The table has more rows than these.
     pub is_cut: bool,
@@ -34,12 +36,11 @@ impl TableReader {
         let request = ResultsRequest { sweep: sweep.into(), tables: vec![table.into()] };
         let mut replies = client.results(request).await?.into_inner();
         match (next_part(&mut replies).await?, next_part(&mut replies).await?) {
-            (Some(Part::Citation(citation)), Some(Part::Heading(heading))) => Ok(Self {
-                sweep: citation.sweep.unwrap_or_default(),
-                finished: citation.finished,
-                columns: heading.columns,
-                replies,
-            }),
+            (Some(Part::Citation(citation)), Some(Part::Heading(heading))) => {
+                let (sweep, finished) = (citation.sweep.unwrap_or_default(), citation.finished);
+                let types = column_types(&sweep, &heading);
+                Ok(Self { sweep, finished, columns: heading.columns, types, replies })
+            }
             _ => Err(Status::internal("the coordinator sent a table with no heading")),
         }
     }
@@ -65,8 +66,8 @@ impl TableReader {
                 rows.push(row);
             }
         }
-        let Self { sweep, finished, columns, .. } = self;
-        Ok(Excerpt { sweep, finished, columns, rows, is_cut })
+        let Self { sweep, finished, columns, types, .. } = self;
+        Ok(Excerpt { sweep, finished, columns, types, rows, is_cut })
     }
 }
 
@@ -75,10 +76,19 @@ async fn next_part(replies: &mut Streaming<ResultsReply>) -> Result<Option<Part>
 }
 
 /// The main table comes first.
-pub fn tables_of(sweep: &Sweep) -> Result<&'static [Table], Status> {
-    let parameters = serde_json::from_str(&sweep.parameters).unwrap_or_default();
-    let known = catalog().sweep(&sweep.census, &parameters);
-    known.map(|it| it.tables()).map_err(|error| Status::failed_precondition(error.0))
+pub fn tables_of(sweep: &Sweep) -> Result<Vec<Schema>, Status> {
+    catalog().tables(&sweep.census).map_err(|error| Status::failed_precondition(error.0))
+}
+
+/// As the census declares them. A column that only a later release knows is taken for text.
+pub fn column_types(sweep: &Sweep, heading: &wire::Heading) -> Vec<ColumnType> {
+    let table = tables_of(sweep).into_iter().flatten().find(|table| table.name == heading.table);
+    let declared = |name| table?.columns.iter().find(|column| column.name == name);
+    heading
+        .columns
+        .iter()
+        .map(|name| declared(name).map_or(ColumnType::Text, |it| it.holds))
+        .collect()
 }
 
 pub fn row(row: wire::Row) -> Row {

@@ -1,7 +1,7 @@
 //! `run --dry-run`: what a sweep would take on this machine.
 
 use bytesize::ByteSize;
-use gamesweep_census::bare::Bare;
+use gamesweep_census::MemoryStore;
 use gamesweep_census::{Forecast, Foresight, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
 
@@ -40,7 +40,7 @@ pub fn dry_run(
 
 /// Computes the stages that the forecast rests on, here and in memory.
 fn foresee(sweep: &dyn Sweep, memory: u64) -> Result<Forecast, Failure> {
-    let (catalog, budget, mut stages) = (catalog(), Budget::unlimited(), Bare::default());
+    let (catalog, budget, mut stages) = (catalog(), Budget::unlimited(), MemoryStore::default());
     let failed = |cause: &dyn std::fmt::Display| Failure::failed(format!("no forecast: {cause}"));
     loop {
         match sweep.forecast(&stages, memory).map_err(|error| failed(&error))? {

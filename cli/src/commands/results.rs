@@ -10,7 +10,7 @@ use crate::client::session::{Line, Session};
 use crate::client::table_reader;
 use crate::failure::Failure;
 use crate::presentation::checked;
-use crate::presentation::output::{HeldBack, OutputArguments};
+use crate::presentation::output::{Format, HeldBack, OutputArguments, shorten_values};
 use crate::text::say;
 
 pub async fn results(Results { sweep, target, output, plot }: Results) -> Result<(), Failure> {
@@ -66,6 +66,7 @@ async fn read(
         replies => replies?.into_inner(),
     };
     let (mut printer, mut citation, mut tables) = (output.printer(to), Citation::default(), 0);
+    let mut types = Vec::new();
     loop {
         let part = match replies.message().await {
             Err(status) if status.code() == Code::DataLoss => return Ok(None),
@@ -76,11 +77,15 @@ async fn read(
             Some(Part::Heading(_)) if tables > 0 && output.prints_one_table() => break,
             Some(Part::Heading(heading)) => {
                 tables += 1;
+                if let (Some(sweep), Format::Table) = (&citation.sweep, output.format) {
+                    types = table_reader::column_types(sweep, &heading);
+                }
                 printer.begin_table(&heading.table, &heading.columns).map_err(Failure::printing)?;
             }
             Some(Part::Rows(wire::Rows { rows })) => {
-                for row in rows {
-                    printer.row(table_reader::row(row)).map_err(Failure::printing)?;
+                for mut row in rows.into_iter().map(table_reader::row) {
+                    shorten_values(&mut row, &types);
+                    printer.row(row).map_err(Failure::printing)?;
                 }
             }
             None => break,

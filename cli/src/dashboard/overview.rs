@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use gamesweep_census::Table;
+use gamesweep_census::Schema;
 use gamesweep_proto::v1::{Contributor, OpenStage, StatusReply, StatusRequest, Sweep, SweepState};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -110,7 +110,7 @@ fn summary(sweep: &Sweep) -> Value {
 }
 
 /// What the page shows of the one sweep that is chosen.
-pub fn details(sweep: &Sweep, tables: &[Table]) -> Value {
+pub fn details(sweep: &Sweep, tables: &[Schema]) -> Value {
     let mut stages: Vec<&OpenStage> = sweep.open_stages.iter().collect();
     stages.sort_by_key(|stage| stage.running_shards == 0);
     let stage = |it: &OpenStage| {
@@ -129,7 +129,7 @@ pub fn details(sweep: &Sweep, tables: &[Table]) -> Value {
             "checked_shards": it.checked_shards,
         })
     };
-    let table = |it: &Table| json!({"name": it.name, "on_request": it.on_request});
+    let table = |it: &Schema| json!({"name": it.name, "on_request": it.on_request});
     json!({
         "id": sweep.id,
         "command": elided(&sweep.command, COMMAND_CHARACTERS),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use gamesweep_census::{Cell, Row};
+use gamesweep_census::{Cell, ColumnType, Row};
 use gamesweep_proto::v1::Sweep;
 use serde_json::{Value, json};
 use tonic::Status;
@@ -100,13 +100,13 @@ async fn make(site: &Site, key: &Key) -> Result<Bytes, Status> {
 }
 
 /// Every cell is a string, because JavaScript would round a count past 2^53.
-fn as_json(Excerpt { columns, rows, finished, is_cut, .. }: &Excerpt) -> String {
-    let cell = |(column, cell): (&String, &Cell)| match cell {
-        Cell::Text(text) if column == "value" => value_for_people(text, CELL_CHARACTERS),
+fn as_json(Excerpt { columns, types, rows, finished, is_cut, .. }: &Excerpt) -> String {
+    let cell = |(&holds, cell): (&ColumnType, &Cell)| match cell {
+        Cell::Text(text) if holds == ColumnType::Value => value_for_people(text, CELL_CHARACTERS),
         Cell::Text(text) => elided(text, CELL_CHARACTERS),
         _ => cell.to_string(),
     };
-    let row = |row: &Row| columns.iter().zip(row).map(cell).collect::<Value>();
+    let row = |row: &Row| types.iter().zip(row).map(cell).collect::<Value>();
     let is_numeric = |place| rows.iter().filter_map(|row| row.get(place)).any(is_number);
     let table = json!({
         "columns": columns,

@@ -1,6 +1,5 @@
 //! What is served at each path.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::Router;
@@ -9,10 +8,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use gamesweep_census::Table;
 use gamesweep_proto::access::Access;
-use gamesweep_proto::v1::Sweep;
-use tokio::sync::Mutex;
 use tonic::{Code, Status};
 
 use super::allowance::Allowance;
@@ -47,7 +43,6 @@ pub struct Site {
     pub allowance: Allowance,
     pub previews: Previews,
     pub downloads: Downloads,
-    tables_by_census: Mutex<HashMap<String, &'static [Table]>>,
 }
 
 impl Site {
@@ -58,7 +53,6 @@ impl Site {
             allowance: Allowance::new(),
             previews: Previews::default(),
             downloads: Downloads::new(),
-            tables_by_census: Mutex::default(),
         })
     }
 
@@ -66,17 +60,6 @@ impl Site {
     pub async fn dial(&self) -> Result<Client, Status> {
         let line = Line::dial(self.reader.clone(), None).await;
         line.map(|line| line.client).map_err(|failure| Status::unavailable(failure.message))
-    }
-
-    async fn tables(&self, sweep: &Sweep) -> Result<&'static [Table], Status> {
-        let mut known = self.tables_by_census.lock().await;
-        if let Some(&tables) = known.get(&sweep.census) {
-            return Ok(tables);
-        }
-        let its_sweep = sweep.clone();
-        let tables = aside(move || tables_of(&its_sweep)).await??;
-        known.insert(sweep.census.clone(), tables);
-        Ok(tables)
     }
 }
 
@@ -112,11 +95,11 @@ async fn file_of_a_sweep(
 ) -> Result<Response, Refusal> {
     let overview = site.lookout.overview().await?;
     let sweep = overview.sweep(&name)?;
-    let tables = site.tables(sweep).await?;
+    let tables = tables_of(sweep)?;
     let (stem, extension) = file.rsplit_once('.').unwrap_or_default();
     let table = tables.iter().map(|table| table.name).find(|&name| name == stem);
     Ok(match (stem, extension, table) {
-        ("status", "json", _) => typed(JSON, overview::details(sweep, tables).to_string()),
+        ("status", "json", _) => typed(JSON, overview::details(sweep, &tables).to_string()),
         ("plot", "svg", _) => typed(SVG, preview(site, sweep, tables[0].name, Form::Plot).await?),
         (_, "json", Some(table)) => typed(JSON, preview(site, sweep, table, Form::Rows).await?),
         (_, "csv", Some(table)) => download(site, sweep, table).await?,

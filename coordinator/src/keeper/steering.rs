@@ -20,7 +20,7 @@ const DEFAULT_CHECK: f64 = 0.01;
 const SHORTEST_ID_TO_REMOVE: usize = 4;
 
 fn tables_on_request(sweep: &dyn Sweep) -> impl Iterator<Item = String> {
-    sweep.tables().iter().filter(|table| table.on_request).map(|table| table.name.to_owned())
+    sweep.tables().into_iter().filter(|table| table.on_request).map(|table| table.name.to_owned())
 }
 
 impl Keeper {

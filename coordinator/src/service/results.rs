@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gamesweep_census::{Cell, ReadError, Sweep, Table};
+use gamesweep_census::{Cell, ReadError, Schema, Sweep};
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, cell::Value};
 use gamesweep_proto::{CHUNK_BYTES, VERSION};
@@ -20,8 +20,8 @@ pub async fn stream(
     let live = backend.live_state().await?;
     let view = find_sweep(live.snapshot.sweeps.iter(), &request.sweep)?;
     let sweep = view.sweep.clone().map_err(Status::failed_precondition)?;
-    let tables: Vec<&Table> = if request.tables.is_empty() {
-        sweep.tables().iter().filter(|table| !table.on_request).collect()
+    let tables: Vec<Schema> = if request.tables.is_empty() {
+        sweep.tables().into_iter().filter(|table| !table.on_request).collect()
     } else {
         let named = request.tables.iter().map(|name| sweep.table(name));
         named.collect::<Result<_, _>>().map_err(|error| Status::invalid_argument(error.0))?
@@ -51,11 +51,11 @@ pub async fn stream(
 
 fn send_table(
     sweep: &dyn Sweep,
-    table: &Table,
+    table: &Schema,
     stored: &FinishedStages,
     send: &dyn Fn(Part) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
-    let columns = table.columns.iter().map(|&column| column.into()).collect();
+    let columns = table.columns.iter().map(|column| column.name.into()).collect();
     send(Part::Heading(wire::Heading { table: table.name.into(), columns }))?;
     let (mut rows, mut bytes) = (Vec::new(), 0);
     sweep.rows(table.name, stored, &mut |row| {

@@ -44,14 +44,3 @@ impl CensusArguments {
         }
     }
 }
-
-#[test]
-fn every_census_has_a_plot() {
-    for census in CensusArguments::augment_subcommands(clap::Command::new("run")).get_subcommands()
-    {
-        let mut excerpt = crate::client::table_reader::Excerpt::default();
-        excerpt.sweep.census = census.get_name().into();
-        let svg = crate::presentation::plot::draw(&excerpt);
-        assert!(svg.contains("No rows are finished yet."), "{}", census.get_name());
-    }
-}

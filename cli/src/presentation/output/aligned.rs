@@ -17,30 +17,30 @@ const ABRIDGED_ROWS: usize = 10;
 const WIDEST: usize = 60;
 
 #[derive(Clone, Copy)]
-struct Column {
+struct Measure {
     width: usize,
     is_numeric: bool,
 }
 
 #[derive(Default)]
-struct Table {
+struct Pending {
     name: String,
     header: Vec<String>,
     waiting: Vec<Row>,
     rows: usize,
-    columns: Option<Vec<Column>>,
+    columns: Option<Vec<Measure>>,
 }
 
 pub struct Aligned<W> {
     to: W,
     may_abridge: bool,
     tables: usize,
-    table: Table,
+    table: Pending,
 }
 
 impl<W: Write> Aligned<W> {
     pub fn new(to: W, may_abridge: bool) -> Self {
-        Self { to, may_abridge, tables: 0, table: Table::default() }
+        Self { to, may_abridge, tables: 0, table: Pending::default() }
     }
 
     fn is_abridged(&self) -> bool {
@@ -48,13 +48,13 @@ impl<W: Write> Aligned<W> {
     }
 
     fn print_waiting(&mut self) -> io::Result<()> {
-        let Table { name, header, waiting, columns, .. } = &mut self.table;
+        let Pending { name, header, waiting, columns, .. } = &mut self.table;
         if columns.is_none() {
             let measure = |(place, title): (usize, &String)| {
                 let cells = || waiting.iter().filter_map(|row| row.get(place));
                 let widths = cells().map(|cell| cell.to_string().chars().count().min(WIDEST));
                 let width = widths.chain([title.chars().count()]).max().unwrap_or(0);
-                Column { width, is_numeric: cells().any(is_number) }
+                Measure { width, is_numeric: cells().any(is_number) }
             };
             let measured = columns.insert(header.iter().enumerate().map(measure).collect());
             writeln!(self.to, "{}{name}", if self.tables > 1 { "\n" } else { "" })?;
@@ -72,7 +72,7 @@ impl<W: Write> Aligned<W> {
         if self.is_abridged() {
             self.table.waiting.truncate(ABRIDGED_ROWS);
             self.print_waiting()?;
-            let Table { name, rows, .. } = &self.table;
+            let Pending { name, rows, .. } = &self.table;
             writeln!(self.to, "... {rows} rows in all; --table {name} prints them")
         } else if self.tables > 0 {
             self.print_waiting()
@@ -84,10 +84,10 @@ impl<W: Write> Aligned<W> {
 
 fn line(
     to: &mut impl Write,
-    columns: &[Column],
+    columns: &[Measure],
     cells: impl Iterator<Item = String>,
 ) -> io::Result<()> {
-    let pad = |(&Column { width, is_numeric }, text): (&Column, String)| {
+    let pad = |(&Measure { width, is_numeric }, text): (&Measure, String)| {
         // A name from a peer must not move the cursor.
         let text = text.replace(char::is_control, " ");
         if is_numeric { format!("{text:>width$}") } else { format!("{text:<width$}") }
@@ -99,7 +99,7 @@ impl<W: Write> Printer for Aligned<W> {
     fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
         self.end_table()?;
         self.tables += 1;
-        self.table = Table { name: name.into(), header: columns.to_vec(), ..Table::default() };
+        self.table = Pending { name: name.into(), header: columns.to_vec(), ..Pending::default() };
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::{Args, ValueEnum};
 pub use comma_separated::CommaSeparated;
-pub use for_people::value_for_people;
+pub use for_people::{shorten_values, value_for_people};
 use gamesweep_census::{Cell, Row};
 pub use held_back::HeldBack;
 use serde_json::{Map, Value};
@@ -92,10 +92,7 @@ impl OutputArguments {
 
     pub fn printer<'a>(&self, to: impl Write + 'a) -> Box<dyn Printer + 'a> {
         match self.format {
-            Format::Table => Box::new(for_people::ForPeople::new(aligned::Aligned::new(
-                to,
-                self.tables.is_empty(),
-            ))),
+            Format::Table => Box::new(aligned::Aligned::new(to, self.tables.is_empty())),
             Format::Csv => Box::new(CommaSeparated::new(to)),
             Format::Json => Box::new(json::Json::new(to)),
             Format::Gap => Box::new(gap::Gap::new(to)),

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::canvas::*;
+use gamesweep_census::plot::{INK, Tile};
 
-/// The widest value, in characters, that a tile should be given.
-pub const LABEL_CHARACTERS: usize = 14;
+use super::canvas::*;
+use crate::presentation::output::value_for_people;
+
+/// The widest value, in characters, that a tile shows.
+const LABEL_CHARACTERS: usize = 14;
 const DRAWINGS: usize = 64;
 const DRAWINGS_ABREAST: usize = 8;
 const TILE_HEIGHT: f64 = 34.0;
@@ -13,40 +16,32 @@ const TABLE_LEFT: f64 = LEFT + 44.0;
 const DRAWING_SIDE: f64 = 88.0;
 const DRAWING_PITCH: f64 = (RIGHT - LEFT) / DRAWINGS_ABREAST as f64;
 
-pub struct Tile {
-    /// `3x4`, or `..#|...`.
-    pub board: String,
-    pub label: String,
-    pub colour: Colour,
+fn size(tile: &Tile) -> Option<(u32, u32)> {
+    let (rows, columns) = tile.board.split_once('x')?;
+    Some((rows.parse().ok()?, columns.parse().ok()?))
 }
 
-impl Tile {
-    fn size(&self) -> Option<(u32, u32)> {
-        let (rows, columns) = self.board.split_once('x')?;
-        Some((rows.parse().ok()?, columns.parse().ok()?))
-    }
-
-    fn name(&self) -> String {
-        format!("{}: {}", self.board, self.label)
-    }
+fn name(tile: &Tile) -> String {
+    format!("{}: {}", tile.board, tile.value)
 }
 
-pub fn draw(canvas: &mut Canvas, tiles: &[Tile]) {
-    let rectangles: BTreeMap<_, _> = tiles.iter().filter_map(|it| Some((it.size()?, it))).collect();
+pub fn draw(canvas: &mut Canvas, mut tiles: Vec<Tile>) {
+    tiles.iter_mut().for_each(|it| it.value = value_for_people(&it.value, LABEL_CHARACTERS));
+    let rectangles: BTreeMap<_, _> = tiles.iter().filter_map(|it| Some((size(it)?, it))).collect();
     let columns = BTreeSet::from_iter(rectangles.keys().map(|&(_, columns)| columns));
     let columns = Vec::from_iter(columns);
-    let least = rectangles.values().map(|it| PLAIN.width(&it.label) + 12.0).fold(26.0, f64::max);
+    let least = rectangles.values().map(|it| PLAIN.width(&it.value) + 12.0).fold(26.0, f64::max);
     // A table that is too wide goes on below.
     let room = (((RIGHT - TABLE_LEFT) / least) as usize).max(1);
     let abreast = columns.len().div_ceil(columns.len().div_ceil(room).max(1)).max(1);
     let width = ((RIGHT - TABLE_LEFT) / abreast as f64).min(least.max(64.0));
     columns.chunks(abreast).for_each(|columns| table(canvas, &rectangles, columns, width));
 
-    let others: Vec<_> = tiles.iter().filter(|tile| tile.size().is_none()).collect();
+    let others: Vec<_> = tiles.iter().filter(|tile| size(tile).is_none()).collect();
     for line in others[..others.len().min(DRAWINGS)].chunks(DRAWINGS_ABREAST) {
         for (place, tile) in (0..).zip(line) {
             let centre = LEFT + (f64::from(place) + 0.5) * DRAWING_PITCH;
-            canvas.group(&tile.name(), |canvas| drawing(canvas, tile, centre));
+            canvas.group(&name(tile), |canvas| drawing(canvas, tile, centre));
         }
         canvas.top += DRAWING_SIDE + 44.0;
     }
@@ -77,9 +72,9 @@ fn table(canvas: &mut Canvas, tiles: &BTreeMap<(u32, u32), &Tile>, columns: &[u3
         canvas.text([TABLE_LEFT - 8.0, middle], SMALL.flush_right().bold(), &row.to_string());
         for (place, &column) in columns.iter().enumerate() {
             let Some(tile) = tiles.get(&(row, column)) else { continue };
-            canvas.group(&tile.name(), |canvas| {
+            canvas.group(&name(tile), |canvas| {
                 canvas.rectangle([left(place) + 1.0, y + 1.0], size, tile.colour, TINT);
-                canvas.text([left(place) + width / 2.0, middle], PLAIN.centred(), &tile.label);
+                canvas.text([left(place) + width / 2.0, middle], PLAIN.centred(), &tile.value);
             });
         }
     }
@@ -99,5 +94,5 @@ fn drawing(canvas: &mut Canvas, tile: &Tile, centre: f64) {
             canvas.rectangle([x, y], [0.92 * side; 2], colour, opacity);
         }
     }
-    canvas.text([centre, bottom + 14.0], PLAIN.centred(), &tile.label);
+    canvas.text([centre, bottom + 14.0], PLAIN.centred(), &tile.value);
 }

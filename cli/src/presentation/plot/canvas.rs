@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use gamesweep_census::plot::{Colour, FAINT, INK, Mark, RED};
+
 use crate::text::elided;
 
 /// The margins.
@@ -11,25 +13,10 @@ const WIDTH: f64 = 880.0;
 /// As many as fit on a line of the smallest type.
 const WORD_CHARACTERS: usize = 125;
 
-// Okabe and Ito's colours, which stay apart for colour-blind readers.
-pub const BLUE: &str = "#0072b2";
-pub const ORANGE: &str = "#e69f00";
-pub const GREEN: &str = "#009e73";
-pub const RED: &str = "#d55e00";
-pub const PINK: &str = "#cc79a7";
-pub const SKY: &str = "#56b4e9";
-pub const YELLOW: &str = "#f0e442";
-
-pub const INK: &str = "#1c2430";
-pub const FAINT: &str = "#5d6877";
-pub const GREY: &str = "#8d97a5";
-pub const RULE: &str = "#dde1e6";
 pub const WASH: &str = "#f0f2f5";
 
 /// The opacity of a colour that text stands on.
 pub const TINT: f64 = 0.4;
-
-pub type Colour = &'static str;
 
 #[derive(Clone, Copy)]
 pub struct Font {
@@ -70,18 +57,6 @@ impl Font {
     }
 }
 
-/// How a series is drawn, and so how the legend shows it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
-    /// With the width of the line.
-    Steps(f64),
-    Line,
-    Dashes,
-    Dots,
-    Patch,
-    Tint,
-}
-
 pub struct Canvas {
     title: String,
     body: String,
@@ -95,8 +70,11 @@ fn escaped(text: &str) -> String {
 }
 
 impl Canvas {
-    pub fn new() -> Self {
-        Self { title: String::new(), body: String::new(), top: 0.0 }
+    pub fn new(title: &str, subtitle: &str) -> Self {
+        let mut canvas = Self { title: title.into(), body: String::new(), top: 0.0 };
+        canvas.paragraph(24.0, PLAIN.sized(19.0).bold(), title);
+        canvas.paragraph(8.0, PLAIN.coloured(FAINT), subtitle);
+        canvas
     }
 
     fn put(&mut self, element: std::fmt::Arguments) {
@@ -181,12 +159,6 @@ impl Canvas {
     fn paragraph(&mut self, space: f64, font: Font, text: &str) {
         self.text([LEFT, self.top + space + font.size / 2.0], font, text);
         self.top += space + font.size;
-    }
-
-    pub fn title(&mut self, title: &str, subtitle: &str) {
-        self.title = title.into();
-        self.paragraph(24.0, PLAIN.sized(19.0).bold(), title);
-        self.paragraph(8.0, PLAIN.coloured(FAINT), subtitle);
     }
 
     pub fn heading(&mut self, text: &str) {

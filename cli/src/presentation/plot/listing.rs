@@ -1,19 +1,13 @@
 //! Plots with a line for each row: a name, marks, and a remark.
 
+use gamesweep_census::plot::{Entry, GREY, PALE, Spacing};
+
 use super::canvas::*;
-use super::scale::{Scale, Spacing};
+use super::scale::Scale;
 use crate::text::elided;
 
-/// More rows than these are better seen as a cloud of points.
-pub const LINES: usize = 40;
 const LINE_HEIGHT: f64 = 27.0;
 const NAME_CHARACTERS: usize = 32;
-
-pub struct Entry {
-    pub name: String,
-    pub values: Vec<(f64, Colour)>,
-    pub remark: String,
-}
 
 /// Writes the names and the remarks, and gives the sides of the room between them.
 fn margins(canvas: &mut Canvas, entries: &[Entry], least: [f64; 2]) -> [f64; 2] {
@@ -33,7 +27,11 @@ fn lines(top: f64, entries: &[Entry]) -> impl Iterator<Item = (f64, &Entry)> {
 }
 
 /// Each value is a share of the whole width.
-pub fn bars(canvas: &mut Canvas, entries: &[Entry]) {
+pub fn bars(canvas: &mut Canvas, heading: Option<&str>, entries: &[Entry]) {
+    match heading {
+        Some(heading) => canvas.heading(heading),
+        None => canvas.top += 8.0,
+    }
     let [left, right] = margins(canvas, entries, [170.0, 110.0]);
     for (y, entry) in lines(canvas.top, entries) {
         canvas.rectangle([left, y - 9.0], [right - left, 18.0], WASH, 1.0);
@@ -53,7 +51,7 @@ pub fn dots(canvas: &mut Canvas, entries: &[Entry], axis_title: &str) {
     let (top, bottom) = (canvas.top, canvas.top + entries.len() as f64 * LINE_HEIGHT);
     for (value, label) in &scale.ticks {
         let x = scale.place(*value, sides);
-        canvas.line(&[[x, top], [x, bottom]], if label.is_some() { RULE } else { WASH }, 1.0);
+        canvas.line(&[[x, top], [x, bottom]], if label.is_some() { PALE } else { WASH }, 1.0);
         label.iter().for_each(|it| canvas.figure([x, bottom + 15.0], SMALL.centred(), it));
     }
     for (y, entry) in lines(top, entries) {

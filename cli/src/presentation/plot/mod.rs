@@ -1,11 +1,10 @@
-//! A picture of a sweep's first table, as SVG. `censuses.rs` says what each census shows.
+//! A picture of a sweep's first table, as SVG. The census says what it shows.
 //!
 //! A plot is plain shapes and text on white, with no styles or scripts, so that it goes into a paper
 //! as it is. It depends only on the sweep and its rows.
 
 mod boards;
 mod canvas;
-mod censuses;
 mod chart;
 mod file;
 mod listing;
@@ -15,8 +14,8 @@ mod tests;
 
 use canvas::Canvas;
 pub use file::PlotArguments;
-use gamesweep_census::Cell;
-use serde_json::Value;
+use gamesweep_census::catalog;
+use gamesweep_census::plot::{Part, Plot, Record, count};
 
 use crate::client::table_reader::Excerpt;
 use crate::text::elided;
@@ -25,66 +24,37 @@ use crate::text::elided;
 pub const ROWS: usize = 10_000;
 const COMMAND_CHARACTERS: usize = 400;
 
-/// What a census's plot is drawn from.
-struct Sheet<'a> {
-    parameters: Value,
-    rows: Vec<Record<'a>>,
-}
-
-/// A row whose cells are found by their columns' names.
-#[derive(Clone, Copy)]
-struct Record<'a> {
-    columns: &'a [String],
-    cells: &'a [Cell],
-}
-
-impl<'a> Record<'a> {
-    fn cell(self, column: &str) -> &'a Cell {
-        let place = self.columns.iter().position(|it| it == column);
-        debug_assert!(place.is_some(), "there is no column {column}");
-        place.and_then(|place| self.cells.get(place)).unwrap_or(&Cell::Unknown)
-    }
-
-    fn text(self, column: &str) -> String {
-        self.cell(column).to_string()
-    }
-
-    fn is_false(self, column: &str) -> bool {
-        *self.cell(column) == Cell::Truth(false)
-    }
-
-    /// A count past 64 bits comes as text. `None` if it is unknown, or past the floats.
-    fn number(self, column: &str) -> Option<f64> {
-        self.text(column).parse().ok().filter(|number: &f64| number.is_finite())
-    }
-}
-
-impl Sheet<'_> {
-    /// One point for each row in which both are known.
-    fn points(&self, x: &str, y: &str) -> Vec<[f64; 2]> {
-        self.rows.iter().filter_map(|row| Some([row.number(x)?, row.number(y)?])).collect()
-    }
-}
-
-pub fn draw(Excerpt { sweep, finished, columns, rows, is_cut }: &Excerpt) -> String {
-    let sheet = Sheet {
-        parameters: serde_json::from_str(&sweep.parameters).unwrap_or_default(),
-        rows: rows.iter().map(|cells| Record { columns, cells }).collect(),
+pub fn draw(Excerpt { sweep, finished, columns, rows, is_cut, .. }: &Excerpt) -> String {
+    let rows = Vec::from_iter(rows.iter().map(|cells| Record { columns, cells }));
+    let parameters = serde_json::from_str(&sweep.parameters).unwrap_or_default();
+    let mut plot = match catalog().sweep(&sweep.census, &parameters) {
+        Ok(known) if !rows.is_empty() => known.plot(&rows),
+        Ok(_) => Plot::new(&sweep.census, "No rows are finished yet.", Vec::new()),
+        Err(_) => Plot::new(&sweep.census, "This release has no plot for this census.", Vec::new()),
     };
-    let mut canvas = Canvas::new();
-    match censuses::plot_of(&sweep.census) {
-        Some(plot) if !rows.is_empty() => plot(&mut canvas, &sheet),
-        Some(_) => canvas.title(&sweep.census, "No rows are finished yet."),
-        None => canvas.title(&sweep.census, "This release has no plot for this census."),
-    }
     if *is_cut {
-        canvas.warning(&format!(
-            "Only the first {} rows are drawn.",
-            scale::count(rows.len() as f64)
-        ));
+        let drawn = count(rows.len() as f64);
+        plot.parts.push(Part::Warning(format!("Only the first {drawn} rows are drawn.")));
     }
     if !finished && !rows.is_empty() {
-        canvas.warning("The sweep is not finished.");
+        plot.parts.push(Part::Warning("The sweep is not finished.".into()));
     }
-    canvas.finish(&elided(&sweep.command, COMMAND_CHARACTERS))
+    svg(plot, &sweep.command)
+}
+
+/// `command` gives the numbers again.
+pub fn svg(Plot { title, subtitle, parts }: Plot, command: &str) -> String {
+    let mut canvas = Canvas::new(&title, &subtitle);
+    for part in parts {
+        match part {
+            Part::Chart(chart) => chart::draw(&mut canvas, chart),
+            Part::Legend(entries) => canvas.legend(&entries),
+            Part::Dots(axis, entries) => listing::dots(&mut canvas, &entries, axis),
+            Part::Bars(heading, entries) => listing::bars(&mut canvas, heading, &entries),
+            Part::Boards(tiles) => boards::draw(&mut canvas, tiles),
+            Part::Note(text) => canvas.note(&text),
+            Part::Warning(text) => canvas.warning(&text),
+        }
+    }
+    canvas.finish(&elided(command, COMMAND_CHARACTERS))
 }

@@ -1,17 +1,9 @@
-//! Axes, and numbers as they are written on them.
+//! Axes.
+
+use gamesweep_census::plot::{Spacing, count};
 
 /// The most spaces between labels.
 const SPACES: f64 = 10.0;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Spacing {
-    /// Each whole number has a cell of its own, and stands in the middle of it.
-    Cells,
-    /// From a round number below the values to one above.
-    Even,
-    /// For counts, from 1 up.
-    Logarithmic,
-}
 
 pub struct Scale {
     spacing: Spacing,
@@ -83,33 +75,4 @@ fn powers_of_ten(most: f64) -> Vec<(f64, Option<String>)> {
         }
     }
     ticks
-}
-
-/// With commas between thousands, and to two places. A float past 2^53 is not exact, and must not
-/// look so.
-pub fn count(value: f64) -> String {
-    if value >= 1e15 {
-        return rounded(value);
-    }
-    let text = format!("{value:.2}");
-    let (whole, fraction) = text.split_at(text.len() - 3);
-    let digit = |(place, digit): (usize, char)| {
-        (place > 0 && (whole.len() - place) % 3 == 0).then_some(',').into_iter().chain([digit])
-    };
-    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    whole.chars().enumerate().flat_map(digit).chain(fraction.chars()).collect()
-}
-
-/// To three digits, with `^` before the power of ten.
-pub fn rounded(value: f64) -> String {
-    format!("{value:.2e}").replace('e', "×10^")
-}
-
-/// Only none is 0%, and only all is 100%.
-pub fn percent(part: f64, whole: f64) -> String {
-    match 100.0 * part / whole {
-        share if 0.0 < share && share < 0.01 => "under 0.01%".into(),
-        share if 99.99 < share && share < 100.0 => "over 99.99%".into(),
-        share => format!("{}%", count(share)),
-    }
 }

@@ -1,15 +1,8 @@
+use gamesweep_census::plot::Spacing;
 use gamesweep_proto::v1::Sweep;
 
-use super::scale::{Scale, Spacing, count, percent};
+use super::scale::Scale;
 use super::*;
-
-#[test]
-fn numbers_are_written_for_people() {
-    let written = [0.0, 1.5, 100.0, 1074.0, 17592186044416.0, 2e30].map(count);
-    assert_eq!(written, ["0", "1.5", "100", "1,074", "17,592,186,044,416", "2.00×10^30"]);
-    let shares = [0.0, 1.0, 125e3, 999_999.0, 1e6].map(|part| percent(part, 1e6));
-    assert_eq!(shares, ["0%", "under 0.01%", "12.5%", "over 99.99%", "100%"]);
-}
 
 #[test]
 fn an_axis_holds_its_values_and_a_few_labels() {
@@ -29,9 +22,9 @@ fn an_axis_holds_its_values_and_a_few_labels() {
 
 #[test]
 fn a_plot_says_what_it_lacks_and_text_stays_text() {
-    let command = "gamesweep run <script>&".into();
+    let (command, parameters) = ("gamesweep run <script>&".into(), r#"{"boards": ["2x2"]}"#.into());
     let mut excerpt = Excerpt {
-        sweep: Sweep { census: "cram".into(), command, ..Sweep::default() },
+        sweep: Sweep { census: "cram".into(), command, parameters, ..Sweep::default() },
         columns: vec!["board".into(), "value".into()],
         ..Excerpt::default()
     };

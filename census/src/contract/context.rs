@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Caches, Hints, Malformed};
 use gamesweep_shared::budget::Budget;
+
+use super::{Advice, Caches, Hints, Malformed};
 
 /// The output of a finished stage.
 pub type Blob = Arc<Vec<u8>>;
@@ -16,8 +17,7 @@ pub struct Context<'a> {
     pub caches: &'a Caches,
     /// There are none when the shard is a check.
     pub hints: &'a dyn Hints,
-    /// [`super::Stage::advice`].
-    pub advice: &'a str,
+    pub advice: &'a Advice,
     /// The outputs of [`super::Stage::inputs`], in that order.
     pub inputs: &'a [Blob],
 }

@@ -2,14 +2,11 @@
 //!
 //! Each stage starts from nothing, so where the limit falls does not depend on any cache.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::{malformed, require};
-use crate::{Context, Folded, Malformed, Plan, ReadError, ShardError, Stage, StageKind};
 use gamesweep_shared::octal::rules::{Heap, MAX_HEAP};
 use gamesweep_shared::octal::{self, Game};
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
 
 pub struct Quotients;
 
@@ -19,17 +16,17 @@ pub struct Reach {
     pub to: Heap,
 }
 
-fn block_end(heap: Heap) -> Heap {
+fn range_end(heap: Heap) -> Heap {
     heap.next_power_of_two().clamp(16, MAX_HEAP)
 }
 
-pub fn starts_block(heap: Heap) -> bool {
-    heap == 1 || block_end(heap - 1) < heap
+pub fn starts_range(heap: Heap) -> bool {
+    heap == 1 || range_end(heap - 1) < heap
 }
 
 impl Reach {
     pub fn holding(game: &Game, heap: Heap) -> Self {
-        Self { game: game.to_string(), to: block_end(heap) }
+        Self { game: game.to_string(), to: range_end(heap) }
     }
 }
 
@@ -48,35 +45,26 @@ pub fn want(plan: &mut Plan, may_start: bool, game: &Game, heap: Heap) -> Result
         .is_some_and(|sizes| sizes.len() == usize::from(reach.to)))
 }
 
-impl StageKind for Quotients {
-    const NAME: &'static str = "staircase-quotients";
-    const VERSION: u32 = 1;
-    type Parameters = Reach;
-}
+stage_kind!(Quotients(Reach) = "staircase-quotients", version 1);
 
 /// The order and the size of the P-portion at each heap from 1 on.
 pub type Sizes = Vec<(u64, u64)>;
 
-impl Folded for Quotients {
-    type Partial = Sizes;
+impl Undivided for Quotients {
+    type Output = Sizes;
 
-    fn compute(reach: &Reach, _: Range<u64>, context: &Context) -> Result<Sizes, ShardError> {
+    fn compute(reach: &Reach, context: &Context) -> Result<Sizes, ShardError> {
         let game = reach.game.parse().map_err(malformed)?;
         let quotients = octal::quotients(&game, reach.to.into(), context.budget)?;
         Ok(quotients.iter().map(|quotient| (quotient.order, quotient.p_portion)).collect())
     }
 
-    fn validate(reach: &Reach, _: Range<u64>, sizes: &Sizes) -> Result<(), Malformed> {
+    fn validate(reach: &Reach, sizes: &Sizes) -> Result<(), Malformed> {
         require(sizes.len() <= reach.to.into(), "there are more quotients than heaps")?;
         require(
             sizes.is_sorted_by_key(|size| size.0),
             "a quotient is smaller than the one before",
         )?;
         require(sizes.iter().all(|(order, p_portion)| p_portion < order), "an identity is P")
-    }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(total: &mut Sizes, partial: Sizes) {
-        *total = std::mem::take(total).min(partial);
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Step, outcomes, require};
-use crate::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind};
 use gamesweep_shared::memory::Metered;
 use gamesweep_shared::octal::closure::{Bounds, row_holds};
 use gamesweep_shared::octal::rules::{Heap, multisets};
+use serde::{Deserialize, Serialize};
+
+use super::outcomes;
+use super::step::Step;
+use crate::contract::*;
 
 pub struct Rows;
 
@@ -39,50 +40,46 @@ impl Class {
 
 const OUTCOMES_IN_A_MICROSECOND: f64 = 500.0;
 
-pub fn cost(shape: Bounds) -> f64 {
-    5e3 + (shape.position_count() * shape.test_count()) as f64 / OUTCOMES_IN_A_MICROSECOND
+pub fn cost(bounds: Bounds) -> f64 {
+    5e3 + (bounds.position_count() * bounds.test_count()) as f64 / OUTCOMES_IN_A_MICROSECOND
 }
 
 /// The list of inputs is long, so it is left out once the stage is finished.
-pub fn stage(step: &Step, shape: Bounds, layers: &[StageKey], outputs: &dyn Outputs) -> Stage {
+pub fn stage(step: &Step, bounds: Bounds, layers: &[StageKey], outputs: &dyn Outputs) -> Stage {
     let title = format!("rows at heap {}", step.heap);
-    let mut stage = Stage::new::<Rows>(step, title, shape.position_count());
-    stage.grain = (20_000.0 * OUTCOMES_IN_A_MICROSECOND) as u64 / (shape.test_count() + 100) + 1;
+    let mut stage = Stage::new::<Rows>(step, title, bounds.position_count());
+    stage.grain = (20_000.0 * OUTCOMES_IN_A_MICROSECOND) as u64 / (bounds.test_count() + 100) + 1;
     if !outputs.contains(&stage.key) {
         stage.inputs = layers.to_vec();
     }
     stage
 }
 
-impl StageKind for Rows {
-    const NAME: &'static str = "staircase-rows";
-    const VERSION: u32 = 1;
-    type Parameters = Step;
-}
+stage_kind!(Rows(Step) = "staircase-rows", version 1);
 
 impl Folded for Rows {
     type Partial = Classes;
 
     fn compute(step: &Step, units: Range<u64>, context: &Context) -> Result<Classes, ShardError> {
-        let (shape, budget) = (step.shape()?, context.budget);
-        require(units.start < units.end && units.end <= shape.position_count(), "no such rows")?;
+        let (bounds, budget) = (step.bounds()?, context.budget);
+        require(units.start < units.end && units.end <= bounds.position_count(), "no such rows")?;
         let table = outcomes::table(step, context)?;
         let mut row = Metered::filled(0, table.row_length(), budget)?;
         let mut bytes = Metered::filled([0; 8], row.len(), budget)?;
-        let (mut classes, mut claim) = (Classes::new(), budget.reserve(0)?);
-        let mut position = multisets::unrank(shape.positions, units.start);
+        let (mut classes, mut reserved) = (Classes::new(), budget.reserve(0)?);
+        let mut position = multisets::unrank(bounds.positions, units.start);
         for _ in units {
             budget.advance(1)?;
             table.read_row(&position, &mut row);
             bytes.iter_mut().zip(&*row).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
             let hash = blake3::hash(bytes.as_flattened());
-            let least_old = (!position.contains(&shape.heap)).then(|| position.clone());
+            let least_old = (!position.contains(&bounds.heap)).then(|| position.clone());
             let class = Class { name: position.clone(), is_p: row_holds(&row, 0), least_old };
             match classes.entry(std::array::from_fn(|index| hash.as_bytes()[index])) {
                 Entry::Occupied(mut known) => known.get_mut().absorb(class),
                 Entry::Vacant(place) => {
                     // A half-full tree, two lists, and the encoding that follows.
-                    claim.resize(claim.bytes() + 256 + 8 * shape.positions as u64)?;
+                    reserved.resize(reserved.bytes() + 256 + 8 * bounds.positions as u64)?;
                     place.insert(class);
                 }
             }
@@ -92,20 +89,20 @@ impl Folded for Rows {
     }
 
     fn validate(step: &Step, units: Range<u64>, classes: &Classes) -> Result<(), Malformed> {
-        let shape = step.shape()?;
+        let bounds = step.bounds()?;
         let is_member = |position: &[Heap], largest: Heap| {
-            position.len() == shape.positions
+            position.len() == bounds.positions
                 && position.is_sorted()
                 && position.iter().all(|&heap| heap <= largest)
                 && units.contains(&multisets::rank(position))
         };
         let is_sound = |Class { name, least_old, .. }: &Class| {
             let old_is_sound = match least_old {
-                _ if !name.contains(&shape.heap) => least_old.as_ref() == Some(name),
-                Some(old) => old > name && is_member(old, shape.heap - 1),
+                _ if !name.contains(&bounds.heap) => least_old.as_ref() == Some(name),
+                Some(old) => old > name && is_member(old, bounds.heap - 1),
                 None => true,
             };
-            is_member(name, shape.heap) && old_is_sound
+            is_member(name, bounds.heap) && old_is_sound
         };
         require(classes.values().all(is_sound), "a class is named by no position of the shard")?;
         let mut names: Vec<_> = classes.values().map(|class| &class.name).collect();

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::error::Error;
 
+use gamesweep_shared::budget::Budget;
+
 use super::{
     Blob, Caches, Catalog, Context, Hints, NoHints, Outputs, Plan, ReadError, Row, Stage, StageKey,
     Sweep,
 };
-use gamesweep_shared::budget::Budget;
 
 /// Finished stages, held in memory.
 #[derive(Default)]
-pub struct Bare {
+pub struct MemoryStore {
     pub outputs: BTreeMap<StageKey, Blob>,
     /// Whether every shard starts with empty caches and no hints, as a check does.
     pub cold: bool,
@@ -21,7 +22,7 @@ pub struct Bare {
     caches: Caches,
 }
 
-impl Bare {
+impl MemoryStore {
     /// Finishes a sweep. `cut` gives the units of each next shard.
     pub fn run(
         &mut self,
@@ -84,9 +85,14 @@ impl Bare {
         Ok(fold.map_or(Ok(bytes), |fold| fold.finish())?)
     }
 
+    /// Panics on a row that does not have the columns which its table declares.
     pub fn table(&self, sweep: &dyn Sweep, table: &str) -> Result<Vec<Row>, ReadError> {
-        let mut rows = Vec::new();
+        let (mut rows, schema) = (Vec::new(), sweep.table(table));
         sweep.rows(table, self, &mut |row| {
+            assert!(
+                schema.as_ref().is_ok_and(|it| it.admits(&row)),
+                "{row:?} is not of {schema:?}"
+            );
             rows.push(row);
             Ok(())
         })?;
@@ -94,7 +100,7 @@ impl Bare {
     }
 }
 
-impl Outputs for Bare {
+impl Outputs for MemoryStore {
     fn length(&self, key: &StageKey) -> Option<u64> {
         self.outputs.get(key).map(|bytes| bytes.len() as u64)
     }

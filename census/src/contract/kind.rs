@@ -5,22 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Claim, Context, Malformed, ShardError, StageKey};
-
-/// What all stages of one kind have in common.
-pub trait StageKind: 'static {
-    /// Such as `staircase-rows`. It holds no slash.
-    const NAME: &'static str;
-    /// Raised only when answers, encodings or the meaning of a unit change.
-    const VERSION: u32;
-    /// Its JSON is part of the key, so the names and order of its fields are part of the format.
-    type Parameters: Serialize + DeserializeOwned;
-
-    /// For a kind whose shards take hints: a fact in one, drawn with this seed, for a check.
-    fn claim(_parameters: &Self::Parameters, _hint: &[u8], _seed: u64) -> Option<Claim> {
-        None
-    }
-}
+use super::{Claim, Context, Malformed, ShardError, StageKey, StageKind};
 
 /// A stage whose output is the fold of small partials.
 pub trait Folded: StageKind {
@@ -42,6 +27,32 @@ pub trait Folded: StageKind {
 
     /// Associative and commutative, and never panics on partials that passed `validate`.
     fn fold(total: &mut Self::Partial, partial: Self::Partial);
+}
+
+/// A stage of one unit. It is [`Folded`], with nothing to fold.
+pub trait Undivided: StageKind {
+    type Output: Serialize + DeserializeOwned + Send;
+
+    fn compute(of: &Self::Parameters, context: &Context) -> Result<Self::Output, ShardError>;
+    fn validate(of: &Self::Parameters, output: &Self::Output) -> Result<(), Malformed>;
+}
+
+impl<K: Undivided> Folded for K {
+    type Partial = K::Output;
+
+    fn compute(
+        of: &K::Parameters,
+        _: Range<u64>,
+        context: &Context,
+    ) -> Result<K::Output, ShardError> {
+        <K as Undivided>::compute(of, context)
+    }
+
+    fn validate(of: &K::Parameters, _: Range<u64>, output: &K::Output) -> Result<(), Malformed> {
+        <K as Undivided>::validate(of, output)
+    }
+
+    fn fold(_: &mut K::Output, _: K::Output) {}
 }
 
 /// A stage whose output is the bytes of its units, in order.
@@ -113,7 +124,7 @@ pub struct Kind {
 }
 
 impl Kind {
-    pub fn folded<K: Folded>() -> Self {
+    pub const fn folded<K: Folded>() -> Self {
         Self {
             name: K::NAME,
             version: K::VERSION,
@@ -133,7 +144,7 @@ impl Kind {
         }
     }
 
-    pub fn concatenated<K: Concatenated>() -> Self {
+    pub const fn concatenated<K: Concatenated>() -> Self {
         Self {
             name: K::NAME,
             version: K::VERSION,

@@ -1,11 +1,70 @@
-//! Stages and their keys.
+//! Stages, their kinds and their keys.
 
 use std::fmt;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Malformed, StageKind};
+use super::Malformed;
+
+/// What all stages of one kind have in common.
+pub trait StageKind: 'static {
+    /// Such as `staircase-rows`. It holds no slash.
+    const NAME: &'static str;
+    /// Raised only when answers, encodings or the meaning of a unit change.
+    const VERSION: u32;
+    /// Its JSON is part of the key, so the names and order of its fields are part of the format.
+    type Parameters: Serialize + DeserializeOwned;
+
+    /// For a kind whose shards take hints: a fact in one, drawn with this seed, for a check.
+    fn claim(_parameters: &Self::Parameters, _hint: &[u8], _seed: u64) -> Option<Claim> {
+        None
+    }
+}
+
+/// Implements [`StageKind`]: `stage_kind!(Rows(Step) = "staircase-rows", version 1)`.
+#[macro_export]
+macro_rules! stage_kind {
+    ($kind:ident($parameters:ty) = $name:literal, version $version:literal) => {
+        impl $crate::StageKind for $kind {
+            const NAME: &'static str = $name;
+            const VERSION: u32 = $version;
+            type Parameters = $parameters;
+        }
+    };
+}
+
+pub use stage_kind;
+
+/// A kind whose planner tells its solver how to go about a stage. That may change the speed, but
+/// never the output, so it is in no key.
+pub trait Advised: StageKind {
+    type Advice: Serialize + DeserializeOwned + Default;
+}
+
+/// The advice of some [`Advised`] kind, as it is stored and sent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Advice(pub String);
+
+impl Advice {
+    pub fn of<K: Advised>(advice: &K::Advice) -> Self {
+        Self(serde_json::to_string(advice).expect("advice is plain data"))
+    }
+
+    /// Advice that another release stored may not be readable, and is then done without.
+    pub fn read<K: Advised>(&self) -> K::Advice {
+        serde_json::from_str(&self.0).unwrap_or_default()
+    }
+}
+
+/// A fact in a hint, as a stage with no inputs and the output that it must then have.
+pub struct Claim {
+    pub stage: Stage,
+    pub output: Vec<u8>,
+    /// About what it took to find.
+    pub microseconds: u64,
+}
 
 /// `kind/vN/{parameters}`: everything that decides a stage's output, and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -60,8 +119,7 @@ pub struct Stage {
     pub grain: u64,
     /// The stages whose outputs a shard reads, through [`super::Context::input`].
     pub inputs: Vec<StageKey>,
-    /// Passed to the solver. It may change the speed, but never the output.
-    pub advice: String,
+    pub advice: Advice,
     /// Stages with one affinity go to the worker that last ran one, for the sake of its caches.
     pub affinity: Option<String>,
     /// Stages with one topic share [`super::Hints`]. They are kept while any such stage can run.
@@ -80,7 +138,7 @@ impl Stage {
             units,
             grain: 1,
             inputs: Vec::new(),
-            advice: String::new(),
+            advice: Advice::default(),
             affinity: None,
             topic: None,
         }

@@ -6,15 +6,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::surveys::TierKey;
-use super::{Method, Step, malformed, require, sections};
-use crate::{Concatenated, Context, Malformed, ShardError, Stage, StageKey, StageKind};
 use gamesweep_shared::budget::Stop;
 use gamesweep_shared::octal::closure::{Bounds, OutcomeTable, layer_length};
 use gamesweep_shared::octal::misere::{Bits, Fixed, Scope, Search, Solver, tiers};
 use gamesweep_shared::octal::rules::{Heap, MAX_HEAP};
+use serde::{Deserialize, Serialize};
+
+use super::sections;
+use super::step::{Method, Step};
+use super::surveys::TierKey;
+use crate::contract::*;
 
 pub struct Outcomes;
 
@@ -27,7 +28,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn shape(&self) -> Result<Bounds, Malformed> {
+    fn bounds(&self) -> Result<Bounds, Malformed> {
         Bounds::new(self.heap, self.heaps, 0).map_err(malformed)
     }
 
@@ -44,7 +45,7 @@ fn layer_of(step: &Step) -> Layer {
 
 /// How a layer is to be found.
 #[derive(Default, Serialize, Deserialize)]
-struct Advice {
+pub struct Route {
     /// The sweep's last heap.
     horizon: Heap,
     /// Set if the inputs are blocks of sections, with so many levels.
@@ -58,15 +59,15 @@ pub fn key(step: &Step) -> StageKey {
 pub fn stage(step: &Step, horizon: Heap, levels: Option<Heap>) -> Stage {
     let layer = layer_of(step);
     let mut stage = Stage::new::<Outcomes>(&layer, format!("outcomes at heap {}", step.heap), 1);
-    stage.advice = serde_json::json!(Advice { horizon, levels }).to_string();
+    stage.advice = Advice::of::<Outcomes>(&Route { horizon, levels });
     stage.affinity = levels.is_none().then(|| layer.family());
     stage
 }
 
-impl StageKind for Outcomes {
-    const NAME: &'static str = "staircase-outcomes";
-    const VERSION: u32 = 1;
-    type Parameters = Layer;
+stage_kind!(Outcomes(Layer) = "staircase-outcomes", version 1);
+
+impl Advised for Outcomes {
+    type Advice = Route;
 }
 
 /// Takes what the last layer left in the caches, or else makes it, and leaves it for the next.
@@ -88,10 +89,10 @@ fn with_warm<T: Send + 'static>(
 
 impl Concatenated for Outcomes {
     fn compute(layer: &Layer, _: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
-        let (shape, budget) = (layer.shape()?, context.budget);
+        let (bounds, budget) = (layer.bounds()?, context.budget);
         let (game, heaps, heap) =
-            (layer.game.parse().map_err(malformed)?, shape.heaps(), shape.heap);
-        let Advice { horizon, levels } = serde_json::from_str(context.advice).unwrap_or_default();
+            (layer.game.parse().map_err(malformed)?, bounds.heaps(), bounds.heap);
+        let Route { horizon, levels } = context.advice.read::<Self>();
         let horizon = horizon.clamp(heap, MAX_HEAP);
         if layer.method == Method::Search {
             // One name for every game, so that a worker holds one search at a time.
@@ -120,19 +121,19 @@ impl Concatenated for Outcomes {
     }
 
     fn validate(layer: &Layer, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
-        let shape = layer.shape()?;
-        let length = layer_length(shape.heaps(), shape.heap);
+        let bounds = layer.bounds()?;
+        let length = layer_length(bounds.heaps(), bounds.heap);
         require(Bits::is_encoding(bytes, length), "the layer has not one bit for each position")
     }
 }
 
 /// The table of a stage whose first inputs are the layers of the heaps 1 to its own.
 pub fn table(step: &Step, context: &Context) -> Result<Arc<OutcomeTable>, ShardError> {
-    let shape = step.shape()?;
-    let edition = StageKey::of::<super::rows::Rows>(step);
-    context.caches.share("staircase outcomes", edition.as_str(), context.budget, || {
-        let mut table = OutcomeTable::new(shape, context.budget)?;
-        for heap in 1..=shape.heap {
+    let bounds = step.bounds()?;
+    let edition = serde_json::json!(step).to_string();
+    context.caches.share("staircase outcomes", &edition, context.budget, || {
+        let mut table = OutcomeTable::new(bounds, context.budget)?;
+        for heap in 1..=bounds.heap {
             context.budget.advance(1)?;
             let bytes = context.input(usize::from(heap) - 1)?;
             Outcomes::validate(&Layer { heap: heap.into(), ..layer_of(step) }, 0..1, bytes)?;

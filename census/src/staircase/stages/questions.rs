@@ -1,19 +1,18 @@
 //! The fewest tests that tell the classes at one heap apart. Its inputs are the layers, then the rows.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::rows::{Classes, Rows};
-use super::{Step, outcomes, require};
-use crate::{Context, Folded, Malformed, Outputs, ShardError, Stage, StageKey, StageKind, decode};
 use gamesweep_shared::memory::Metered;
 use gamesweep_shared::octal::closure::{row_holds, separate};
 use gamesweep_shared::octal::rules::{Heap, multisets};
+use serde::{Deserialize, Serialize};
+
+use super::outcomes;
+use super::rows::{Classes, Rows};
+use super::step::Step;
+use crate::contract::*;
 
 pub struct Questions;
 
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Chosen {
     pub is_minimal: bool,
     /// In the order of names, each padded with zeros in front.
@@ -31,26 +30,22 @@ pub fn stage(step: &Step, layers: &[StageKey], rows: StageKey, outputs: &dyn Out
     stage
 }
 
-impl StageKind for Questions {
-    const NAME: &'static str = "staircase-questions";
-    const VERSION: u32 = 1;
-    type Parameters = Step;
-}
+stage_kind!(Questions(Step) = "staircase-questions", version 1);
 
-impl Folded for Questions {
-    type Partial = Chosen;
+impl Undivided for Questions {
+    type Output = Chosen;
 
-    fn compute(step: &Step, _: Range<u64>, context: &Context) -> Result<Chosen, ShardError> {
-        let (shape, budget) = (step.shape()?, context.budget);
-        let encoded = context.input(shape.heap.into())?;
+    fn compute(step: &Step, context: &Context) -> Result<Chosen, ShardError> {
+        let (bounds, budget) = (step.bounds()?, context.budget);
+        let encoded = context.input(bounds.heap.into())?;
         let _decoded = budget.reserve(12 * encoded.len() as u64)?;
         let classes: Classes = decode(encoded)?;
-        Rows::validate(step, 0..shape.position_count(), &classes)?;
+        Rows::validate(step, 0..bounds.position_count(), &classes)?;
         let table = outcomes::table(step, context)?;
 
         // The columns are put in the order of names, so that simple tests are preferred.
         let mut ranks = Metered::new(budget)?;
-        for test in multisets::by_name(shape.tests, shape.heap) {
+        for test in multisets::by_name(bounds.tests, bounds.heap) {
             budget.advance(1)?;
             ranks.push(multisets::rank(&test))?;
         }
@@ -64,23 +59,19 @@ impl Folded for Questions {
             }
         }
         let found = separate(&matrix.chunks(by_rank.len()).collect::<Vec<_>>(), budget)?;
-        let tests = found.tests.iter().map(|&column| multisets::unrank(shape.tests, ranks[column]));
+        let tests =
+            found.tests.iter().map(|&column| multisets::unrank(bounds.tests, ranks[column]));
         Ok(Chosen { is_minimal: found.is_minimal, tests: tests.collect() })
     }
 
-    fn validate(step: &Step, _: Range<u64>, chosen: &Chosen) -> Result<(), Malformed> {
-        let shape = step.shape()?;
+    fn validate(step: &Step, chosen: &Chosen) -> Result<(), Malformed> {
+        let bounds = step.bounds()?;
         let is_test = |test: &Vec<Heap>| {
-            test.len() == shape.tests
+            test.len() == bounds.tests
                 && test.is_sorted()
-                && test.iter().all(|&heap| heap <= shape.heap)
+                && test.iter().all(|&heap| heap <= bounds.heap)
         };
         require(chosen.tests.iter().all(is_test), "a question is not a test of the closure")?;
         require(chosen.tests.is_sorted_by(|a, b| a < b), "the questions are out of order")
-    }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(total: &mut Chosen, partial: Chosen) {
-        *total = std::mem::take(total).min(partial);
     }
 }

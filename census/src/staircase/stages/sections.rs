@@ -5,13 +5,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed, Tier, is_block};
+use gamesweep_shared::octal::rules::Heap;
 use serde::{Deserialize, Serialize};
 
 use super::surveys::TierKey;
-use super::{malformed, require};
-use crate::{Concatenated, Context, Malformed, ShardError, Stage, StageKey, StageKind};
-use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed, Tier, is_block};
-use gamesweep_shared::octal::rules::Heap;
+use crate::contract::*;
 
 pub struct Sections;
 
@@ -61,11 +60,7 @@ pub fn inputs<'a>(
     Ok(blocks.iter().copied().zip(context.inputs.iter().map(|blob| &blob[..])).collect())
 }
 
-impl StageKind for Sections {
-    const NAME: &'static str = "staircase-sections";
-    const VERSION: u32 = 3;
-    type Parameters = BlockKey;
-}
+stage_kind!(Sections(BlockKey) = "staircase-sections", version 3);
 
 impl Concatenated for Sections {
     fn compute(block: &BlockKey, _: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {

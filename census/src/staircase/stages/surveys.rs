@@ -1,14 +1,11 @@
 //! The choice of levels for a tier. It solves the small heaps, which is too slow for a planner.
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::{malformed, require};
-use crate::{Context, Folded, Malformed, ShardError, Stage, StageKind};
 use gamesweep_shared::octal::closure::Bounds;
 use gamesweep_shared::octal::misere::Scope;
 use gamesweep_shared::octal::rules::Heap;
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
 
 pub struct Surveys;
 
@@ -22,9 +19,9 @@ pub struct TierKey {
 
 impl TierKey {
     pub fn scope(&self) -> Result<Scope, Malformed> {
-        let shape = Bounds::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
+        let bounds = Bounds::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
         let game = self.game.parse().map_err(malformed)?;
-        Ok(Scope { game, count: shape.heaps(), largest: self.heap })
+        Ok(Scope { game, count: bounds.heaps(), largest: self.heap })
     }
 }
 
@@ -39,24 +36,17 @@ pub fn stage(key: &TierKey) -> Stage {
     Stage::new::<Surveys>(key, format!("survey to heap {}", key.heap), 1)
 }
 
-impl StageKind for Surveys {
-    const NAME: &'static str = "staircase-survey";
-    const VERSION: u32 = 3;
-    type Parameters = TierKey;
-}
+stage_kind!(Surveys(TierKey) = "staircase-survey", version 3);
 
-impl Folded for Surveys {
-    type Partial = Survey;
+impl Undivided for Surveys {
+    type Output = Survey;
 
-    fn compute(key: &TierKey, _: Range<u64>, context: &Context) -> Result<Survey, ShardError> {
+    fn compute(key: &TierKey, context: &Context) -> Result<Survey, ShardError> {
         let choice = key.scope()?.choose(None, context.budget)?;
         Ok(Survey { levels: choice.levels, steps: choice.steps_alone() as u64 })
     }
 
-    fn validate(key: &TierKey, _: Range<u64>, survey: &Survey) -> Result<(), Malformed> {
+    fn validate(key: &TierKey, survey: &Survey) -> Result<(), Malformed> {
         require(survey.levels <= key.heap, "the survey is not of this tier")
     }
-
-    /// There is one unit, so nothing is ever folded in.
-    fn fold(_: &mut Survey, _: Survey) {}
 }

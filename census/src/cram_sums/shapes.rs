@@ -4,27 +4,26 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
-
-use crate::cram::require;
-use crate::{Concatenated, Context, Folded, Malformed, ShardError, Stage, StageKind};
 use gamesweep_shared::cram::survey::shape_list;
 use gamesweep_shared::cram::survey::{self, Part, Sides, SurveyedBoard};
+use serde::{Deserialize, Serialize};
+
+use crate::contract::*;
 
 #[derive(Serialize, Deserialize)]
-pub struct Surveyed {
+pub struct OfBoard {
     board: String,
 }
 
 pub fn read(board: &str) -> Result<SurveyedBoard, Malformed> {
-    let board = board.parse().map_err(|error| Malformed(format!("{error}")))?;
-    SurveyedBoard::of(board).map_err(|error| Malformed(error.to_string()))
+    let board = board.parse().map_err(malformed)?;
+    SurveyedBoard::of(board).map_err(malformed)
 }
 
 pub fn stages(survey: SurveyedBoard) -> [Stage; 2] {
-    let (surveyed, units) = (Surveyed { board: survey.to_string() }, survey.part_count());
-    let shapes = Stage::new::<Shapes>(&surveyed, format!("shapes of {survey}"), units);
-    let regions = Stage::new::<Regions>(&surveyed, format!("regions of {survey}"), units);
+    let (board, units) = (OfBoard { board: survey.to_string() }, survey.part_count());
+    let shapes = Stage::new::<Shapes>(&board, format!("shapes of {survey}"), units);
+    let regions = Stage::new::<Regions>(&board, format!("regions of {survey}"), units);
     let inputs = vec![shapes.key.clone()];
     [Stage { grain: 32, ..shapes }, Stage { grain: 64, inputs, ..regions }]
 }
@@ -44,19 +43,15 @@ pub fn lists(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-impl StageKind for Shapes {
-    const NAME: &'static str = "cram-shapes";
-    const VERSION: u32 = 1;
-    type Parameters = Surveyed;
-}
+stage_kind!(Shapes(OfBoard) = "cram-shapes", version 1);
 
 impl Concatenated for Shapes {
-    fn compute(of: &Surveyed, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(of: &OfBoard, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
         let survey = read(&of.board)?;
-        let (mut bytes, mut claim) = (Vec::new(), context.budget.reserve(0)?);
+        let (mut bytes, mut reserved) = (Vec::new(), context.budget.reserve(0)?);
         for part in parts(survey, &units) {
             context.budget.advance(1)?;
-            claim.resize(survey::PART_BYTES + 2 * bytes.len() as u64)?;
+            reserved.resize(survey::PART_BYTES + 2 * bytes.len() as u64)?;
             let list = survey.shapes(part);
             shape_list::write_number(list.len() as u64, &mut bytes);
             bytes.extend(list);
@@ -64,7 +59,7 @@ impl Concatenated for Shapes {
         Ok(bytes)
     }
 
-    fn validate(of: &Surveyed, units: Range<u64>, mut bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(of: &OfBoard, units: Range<u64>, mut bytes: &[u8]) -> Result<(), Malformed> {
         for part in parts(read(&of.board)?, &units) {
             let length = shape_list::read_number(&mut bytes).and_then(|it| it.try_into().ok());
             let list = length.and_then(|length: usize| bytes.split_off(..length));
@@ -79,34 +74,30 @@ impl Concatenated for Shapes {
 pub struct Regions;
 
 #[derive(Serialize, Deserialize)]
-pub struct Catalogue {
+pub struct RegionLists {
     /// Counted by the first unit.
     pub occupancies: u64,
     /// A [`shape_list`] for each bounding box that has a region.
     pub regions: BTreeMap<Sides, Vec<u8>>,
 }
 
-impl StageKind for Regions {
-    const NAME: &'static str = "cram-regions";
-    const VERSION: u32 = 1;
-    type Parameters = Surveyed;
-}
+stage_kind!(Regions(OfBoard) = "cram-regions", version 1);
 
 impl Folded for Regions {
-    type Partial = Catalogue;
+    type Partial = RegionLists;
 
     fn compute(
-        of: &Surveyed,
+        of: &OfBoard,
         units: Range<u64>,
         context: &Context,
-    ) -> Result<Catalogue, ShardError> {
-        let (survey, mut claim) = (read(&of.board)?, context.budget.reserve(0)?);
+    ) -> Result<RegionLists, ShardError> {
+        let (survey, mut reserved) = (read(&of.board)?, context.budget.reserve(0)?);
         let mut found = HashSet::default();
         let lists = lists(context.input(0)?).skip(units.start as usize);
         for (part, list) in parts(survey, &units).zip(lists) {
             context.budget.advance(1)?;
             // Room for the set while it doubles, and for the sorted copy.
-            claim.resize(64 * (found.len() + list.len()) as u64)?;
+            reserved.resize(64 * (found.len() + list.len()) as u64)?;
             survey::for_each_region(list, part.sides, |sides, cells| {
                 found.insert((sides, cells));
             });
@@ -117,10 +108,10 @@ impl Folded for Regions {
             .chunk_by(|one, other| one.0 == other.0)
             .map(|same| (same[0].0, shape_list::encode(same.iter().map(|&(_, cells)| cells))));
         let occupancies = if units.start == 0 { survey.occupancies() } else { 0 };
-        Ok(Catalogue { occupancies, regions: regions.collect() })
+        Ok(RegionLists { occupancies, regions: regions.collect() })
     }
 
-    fn validate(of: &Surveyed, units: Range<u64>, partial: &Catalogue) -> Result<(), Malformed> {
+    fn validate(of: &OfBoard, units: Range<u64>, partial: &RegionLists) -> Result<(), Malformed> {
         let survey = read(&of.board)?;
         let possible = if units.start == 0 { 1..=1 << survey.free_cells() } else { 0..=0 };
         require(possible.contains(&partial.occupancies), "there cannot be so many occupancies")?;
@@ -130,7 +121,7 @@ impl Folded for Regions {
         require(partial.regions.iter().all(is_sound), "a list of regions is out of order")
     }
 
-    fn fold(total: &mut Catalogue, partial: Catalogue) {
+    fn fold(total: &mut RegionLists, partial: RegionLists) {
         total.occupancies = total.occupancies.max(partial.occupancies);
         for (sides, list) in partial.regions {
             let known = total.regions.entry(sides).or_default();

@@ -2,39 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Blob, Folded, ReadError, Stage, StageKey, decode};
+use super::{Outputs, Stage, StageKey};
 
-/// The outputs of finished stages, of this sweep or any other.
-pub trait Outputs {
-    fn length(&self, key: &StageKey) -> Option<u64>;
-    fn bytes(&self, key: &StageKey) -> Result<Option<Blob>, ReadError>;
-    /// In order.
-    fn keys_with_prefix(&self, prefix: &str) -> Vec<StageKey>;
-
-    /// Whether a finished stage was computed from this input. A store that is never damaged need not know.
-    fn was_read_by(&self, _input: &StageKey, _reader: &StageKey) -> bool {
-        false
-    }
-
-    fn contains(&self, key: &StageKey) -> bool {
-        self.length(key).is_some()
-    }
-}
-
-impl dyn Outputs + '_ {
-    /// The total of a folded stage, if it is finished.
-    pub fn folded<K: Folded>(
-        &self,
-        parameters: &K::Parameters,
-    ) -> Result<Option<K::Partial>, ReadError> {
-        let key = StageKey::of::<K>(parameters);
-        let Some(bytes) = self.bytes(&key)? else { return Ok(None) };
-        let damaged = |cause: super::Malformed| ReadError::Damaged { key, cause: cause.0 };
-        decode(&bytes).map(Some).map_err(damaged)
-    }
-}
-
-/// Filled by [`super::Sweep::plan`] whenever a stage finishes, so planning must be cheap.
+/// Filled by [`super::Census::plan`] whenever a stage finishes, so planning must be cheap.
 /// The sweep is over when no stage is ready.
 pub struct Plan<'a> {
     pub outputs: &'a dyn Outputs,

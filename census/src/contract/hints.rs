@@ -1,17 +1,7 @@
 //! What shards learn on the way, and pass on to others or to themselves after a crash.
 
-use super::Stage;
-
 /// The largest hint.
 pub const HINT_LIMIT: usize = 1 << 20;
-
-/// A fact in a hint, as a stage with no inputs and the output that it must then have.
-pub struct Claim {
-    pub stage: Stage,
-    pub output: Vec<u8>,
-    /// About what it took to find.
-    pub microseconds: u64,
-}
 
 /// The hints on one topic, which [`super::Stage::topic`] names.
 ///
