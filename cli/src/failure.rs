@@ -6,7 +6,7 @@ use std::io;
 use gamesweep_census::BadParameters;
 use gamesweep_coordinator::CoordinatorError;
 use gamesweep_coordinator::store::StoreError;
-use gamesweep_proto::access::AccessError;
+use gamesweep_proto::access_file::AccessError;
 use gamesweep_proto::dial::DialError;
 use gamesweep_shared::budget::Stop;
 use tonic::{Code, Status};
@@ -22,17 +22,25 @@ pub enum Exit {
     Interrupted = 130,
 }
 
+/// The causes after which a command may try again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    LostCoordinator,
+    /// The coordinator has set that stage aside by now.
+    DamagedStage,
+    DeniedLogin,
+}
+
 #[derive(Debug)]
 pub struct Failure {
     pub exit: Exit,
     pub message: String,
-    /// The connection broke, so another try may do better.
-    pub is_lost: bool,
+    pub cause: Option<Cause>,
 }
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Display) -> Self {
-        Self { exit, message: message.to_string(), is_lost: false }
+        Self { exit, message: message.to_string(), cause: None }
     }
 
     pub fn failed(message: impl Display) -> Self {
@@ -43,11 +51,13 @@ impl Failure {
         Self::new(Exit::BadInput, message)
     }
 
+    pub fn caused_by(cause: Cause, message: impl Display) -> Self {
+        Self { cause: Some(cause), ..Self::failed(message) }
+    }
+
     pub fn lost(status: &Status) -> Self {
-        Self {
-            is_lost: true,
-            ..Self::failed(format!("lost the coordinator: {}", status.message()))
-        }
+        let message = format!("lost the coordinator: {}", status.message());
+        Self::caused_by(Cause::LostCoordinator, message)
     }
 
     /// A failed write to standard output.
@@ -64,6 +74,7 @@ impl From<Status> for Failure {
         match status.code() {
             Code::InvalidArgument | Code::NotFound => Self::bad_input(status.message()),
             Code::Unavailable | Code::Unknown | Code::Cancelled => Self::lost(&status),
+            Code::DataLoss => Self::caused_by(Cause::DamagedStage, status.message()),
             _ => Self::failed(status.message()),
         }
     }

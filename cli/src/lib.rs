@@ -12,13 +12,14 @@
 //! | `process` | The log, signals, and local workers |
 //! | `input` | The values of flags, and lists in files |
 //! | `machine` | Cores, memory and names |
-//! | `failure`, `text` | Exit codes and messages |
+//! | `files`, `failure`, `text` | Files, exit codes and messages |
 
 mod arguments;
 mod client;
 mod commands;
 mod dashboard;
 mod failure;
+mod files;
 mod input;
 mod launch;
 mod machine;
@@ -46,7 +47,7 @@ pub fn main() -> ExitCode {
         .enable_all()
         .build();
     let outcome = runtime.map_err(Failure::failed).and_then(|runtime| {
-        let outcome = runtime.block_on(commands::carry_out(command, logging));
+        let outcome = runtime.block_on(commands::carry_out(command));
         runtime.shutdown_background();
         outcome
     });

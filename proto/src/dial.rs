@@ -57,7 +57,7 @@ pub(crate) fn endpoint(access: &Access, address: &str) -> Result<Endpoint, DialE
         .filter(|endpoint| endpoint.uri().port().is_some())
         .ok_or_else(|| DialError::Address(address.into()))?
         .tls_config(tls)
-        .map_err(|error| DialError::Certificate(root_cause(&error)))?;
+        .map_err(|error| DialError::Certificate(root_cause(&error).to_string()))?;
     Ok(endpoint
         .tcp_nodelay(true)
         .http2_keep_alive_interval(PING_INTERVAL)
@@ -77,10 +77,10 @@ pub async fn first_to_answer(access: &Access) -> Result<(&str, Channel), DialErr
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, endpoint.connect()).await {
             Ok(Ok(channel)) => return Ok((address, channel)),
             Ok(Err(error)) => match root_cause(&error) {
-                cause if cause.contains("certificate") => {
+                cause if is_wrong_certificate(cause) => {
                     format!("{cause}; is the access file from another store?")
                 }
-                cause => cause,
+                cause => cause.to_string(),
             },
             Err(_) => "no answer".into(),
         };
@@ -93,9 +93,12 @@ pub async fn connect(access: &Access) -> Result<Connection, DialError> {
     Ok(InterceptedService::new(channel(access).await?, credential(access)?))
 }
 
-fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    error.source().map_or(error, root_cause)
+}
+
+/// An I/O error does not give the TLS error inside it as its source.
+fn is_wrong_certificate(cause: &(dyn Error + 'static)) -> bool {
+    let inner = cause.downcast_ref::<std::io::Error>().and_then(|it| it.get_ref()?.downcast_ref());
+    matches!(inner, Some(rustls::Error::InvalidCertificate(_)))
 }

@@ -4,6 +4,7 @@
 //! workers' protocol are **internal**.
 
 pub mod access;
+pub mod access_file;
 pub mod dial;
 
 #[allow(clippy::large_enum_variant, reason = "generated")]
@@ -14,6 +15,10 @@ pub mod v1 {
         /// As users see it, such as `running`.
         pub fn name(self) -> String {
             self.as_str_name().trim_start_matches("SWEEP_STATE_").to_lowercase()
+        }
+
+        pub fn has_ended(self) -> bool {
+            !matches!(self, Self::Running | Self::Waiting | Self::Paused)
         }
     }
 }
@@ -42,6 +47,11 @@ pub const THREAD_LIMIT: u32 = 4096;
 
 /// The longest name of a worker, or label of a sweep, in characters.
 pub const NAME_LIMIT: usize = 100;
+
+/// Since 1970, which is how messages give a time.
+pub fn milliseconds_now() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}
 
 /// Refuses a name that could not be shown on one line of a table or a log.
 pub fn check_name(name: &str) -> Result<(), String> {

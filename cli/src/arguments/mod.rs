@@ -11,7 +11,7 @@ use self::censuses::CensusArguments;
 use crate::client::flags::{Network, Store, Target};
 use crate::client::on_end::OnEnd;
 use crate::dashboard::DashboardArguments;
-use crate::failure::Exit;
+use crate::failure::{Exit, Failure};
 use crate::input::values::{
     parse_fraction, parse_memory, parse_name, parse_seconds, parse_threads,
 };
@@ -93,6 +93,7 @@ Examples:
 Examples:
   gamesweep launch ssh 'lab[01-12]'
   gamesweep launch slurm --jobs 20 -- --cpus-per-task 8 --mem 16G --time 4:00:00")]
+    #[command(subcommand)]
     Launch(LaunchArguments),
     /// Hand a sweep to a coordinator, and print its id
     #[command(after_help = "\
@@ -171,12 +172,11 @@ impl Command {
 }
 
 #[derive(Args)]
-pub struct Question {
+pub struct SweepArguments {
     #[command(subcommand)]
     pub census: CensusArguments,
     /// A name for the sweep, which other commands take in place of its id
-    #[arg(long, global = true, value_parser = parse_name)]
-    #[arg(help_heading = "Sweep")]
+    #[arg(long, global = true, value_parser = parse_name, help_heading = "Sweep")]
     pub label: Option<String>,
     /// The least share of the computing time to check, stored work too [default: 0.01, or what the sweep had]
     #[arg(long, global = true, value_name = "FRACTION", value_parser = parse_fraction)]
@@ -185,23 +185,41 @@ pub struct Question {
 }
 
 #[derive(Args)]
-pub struct Run {
-    #[command(flatten)]
-    pub question: Question,
-    #[command(flatten)]
-    pub store: Store,
+pub struct ResultArguments {
     #[command(flatten)]
     pub output: OutputArguments,
     #[command(flatten)]
     pub plot: PlotArguments,
-    #[command(flatten)]
-    pub workers: LocalWorkerArguments,
+}
+
+impl ResultArguments {
+    pub fn check(&self) -> Result<(), Failure> {
+        self.plot.check().and(self.output.check())
+    }
+}
+
+#[derive(Args)]
+pub struct CoordinatorArguments {
     #[command(flatten)]
     pub network: Network,
     #[command(flatten)]
     pub dashboard: DashboardArguments,
     #[command(flatten)]
     pub on_end: OnEnd,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub sweep: SweepArguments,
+    #[command(flatten)]
+    pub store: Store,
+    #[command(flatten)]
+    pub results: ResultArguments,
+    #[command(flatten)]
+    pub workers: LocalWorkerArguments,
+    #[command(flatten)]
+    pub coordinator: CoordinatorArguments,
     /// Forecast a staircase's time, memory and disk space, and start nothing
     #[arg(long, global = true, help_heading = "Sweep")]
     pub dry_run: bool,
@@ -212,11 +230,7 @@ pub struct Serve {
     #[command(flatten)]
     pub store: Store,
     #[command(flatten)]
-    pub network: Network,
-    #[command(flatten)]
-    pub dashboard: DashboardArguments,
-    #[command(flatten)]
-    pub on_end: OnEnd,
+    pub coordinator: CoordinatorArguments,
 }
 
 #[derive(Args)]
@@ -249,17 +263,14 @@ pub struct Work {
 #[derive(Args)]
 pub struct Submit {
     #[command(flatten)]
-    pub question: Question,
+    pub sweep: SweepArguments,
     #[command(flatten)]
     pub target: Target,
     /// Show progress, and print the tables instead of the id
-    #[arg(long, global = true)]
-    #[arg(help_heading = "Sweep")]
+    #[arg(long, global = true, help_heading = "Sweep")]
     pub wait: bool,
     #[command(flatten)]
-    pub output: OutputArguments,
-    #[command(flatten)]
-    pub plot: PlotArguments,
+    pub results: ResultArguments,
 }
 
 #[derive(Args)]
@@ -284,9 +295,7 @@ pub struct Results {
     #[command(flatten)]
     pub target: Target,
     #[command(flatten)]
-    pub output: OutputArguments,
-    #[command(flatten)]
-    pub plot: PlotArguments,
+    pub results: ResultArguments,
 }
 
 #[derive(Args)]
@@ -308,9 +317,7 @@ pub struct Resume {
     #[arg(long)]
     pub wait: bool,
     #[command(flatten)]
-    pub output: OutputArguments,
-    #[command(flatten)]
-    pub plot: PlotArguments,
+    pub results: ResultArguments,
     #[command(flatten)]
     pub workers: LocalWorkerArguments,
 }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use gamesweep_coordinator::{Listen, Settings};
+use gamesweep_coordinator::store::IfMissing;
+use gamesweep_coordinator::{Listen, Purpose, Settings};
 
 use crate::input::values::parse_seconds;
 
@@ -16,6 +17,14 @@ pub struct Store {
     #[arg(long, global = true, value_name = "DIR", default_value = USUAL_STORE)]
     #[arg(help_heading = "Store")]
     pub store: PathBuf,
+}
+
+impl Store {
+    /// For a coordinator that only this machine can reach.
+    pub fn settings(&self, purpose: Purpose, if_missing: IfMissing) -> Settings {
+        let (store, policy) = (self.store.clone(), Default::default());
+        Settings { store, if_missing, purpose, listen: None, advertise: None, policy }
+    }
 }
 
 /// A store, whether or not a coordinator holds it, or a coordinator elsewhere.
@@ -43,19 +52,17 @@ impl Target {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Network")]
 pub struct Network {
     /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
     #[arg(long, global = true, value_name = "ADDR")]
-    #[arg(help_heading = "Network")]
     pub listen: Option<Listen>,
     /// The name by which other machines reach this one [default: its host name]
     #[arg(long, global = true, value_name = "HOST")]
-    #[arg(help_heading = "Network")]
     pub advertise: Option<Listen>,
     /// How long a worker may be silent before its shards go to others, such as 90s or 10m
     #[arg(long, global = true, value_name = "TIME", default_value = "30s")]
     #[arg(value_parser = parse_seconds)]
-    #[arg(help_heading = "Network")]
     pub lease_timeout: u64,
 }
 

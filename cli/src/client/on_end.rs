@@ -11,7 +11,7 @@ use tokio::process::Command;
 use tokio::task::JoinSet;
 use tracing::warn;
 
-use crate::client::session::Line;
+use crate::client::session::Client;
 use crate::failure::Failure;
 use crate::text::elided;
 
@@ -21,14 +21,8 @@ const VARIABLE_CHARACTERS: usize = 30_000;
 #[derive(Args, Clone)]
 pub struct OnEnd {
     /// A shell command to run when a sweep ends. It gets GAMESWEEP_SWEEP, GAMESWEEP_STATE and more
-    #[arg(
-        long = "on-end",
-        id = "on_end",
-        global = true,
-        value_name = "COMMAND",
-        help_heading = "Sweep"
-    )]
-    command: Option<String>,
+    #[arg(long, global = true, value_name = "COMMAND", help_heading = "Sweep")]
+    on_end: Option<String>,
 }
 
 /// The sweep, as one that a fault outside it has ended.
@@ -41,7 +35,7 @@ pub fn as_failed(mut sweep: Sweep, cause: &str) -> Sweep {
 impl OnEnd {
     /// The command's own failure is only logged: it says nothing about the sweep.
     pub async fn run(&self, sweep: &Sweep, store: &Path) {
-        let Some(command) = &self.command else { return };
+        let Some(command) = &self.on_end else { return };
         let texts = [
             ("GAMESWEEP_SWEEP", &sweep.id),
             ("GAMESWEEP_LABEL", &sweep.label),
@@ -69,11 +63,11 @@ impl OnEnd {
         since: u64,
         sweeps: &mut Vec<Sweep>,
     ) -> Result<(), Failure> {
-        if self.command.is_none() {
+        if self.on_end.is_none() {
             return std::future::pending().await;
         }
-        let mut line = Line::dial(reader, None).await?;
-        let mut reports = line.client.watch(StatusRequest::default()).await?.into_inner();
+        let mut client = Client::dial(reader).await?;
+        let mut reports = client.rpc.watch(StatusRequest::default()).await?.into_inner();
         let ending = |sweep: &Sweep| Some((sweep.id.clone(), sweep.ended_milliseconds?));
         let mut endings: HashMap<_, _> = sweeps.iter().filter_map(ending).collect();
         let mut commands = JoinSet::new();

@@ -34,7 +34,7 @@ pub struct Excerpt {
 impl TableReader {
     pub async fn open(client: &mut Client, sweep: &str, table: &str) -> Result<Self, Status> {
         let request = ResultsRequest { sweep: sweep.into(), tables: vec![table.into()] };
-        let mut replies = client.results(request).await?.into_inner();
+        let mut replies = client.rpc.results(request).await?.into_inner();
         match (next_part(&mut replies).await?, next_part(&mut replies).await?) {
             (Some(Part::Citation(citation)), Some(Part::Heading(heading))) => {
                 let (sweep, finished) = (citation.sweep.unwrap_or_default(), citation.finished);

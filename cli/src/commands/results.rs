@@ -1,27 +1,27 @@
 //! `results`, and the printing of a sweep's tables for other commands.
 
+use gamesweep_coordinator::Purpose;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
 use serde_json::{Map, Value, json};
 use tonic::Code;
 
 use crate::arguments::Results;
-use crate::client::session::{Line, Session};
+use crate::client::session::{Client, with_store};
 use crate::client::table_reader;
 use crate::failure::Failure;
 use crate::presentation::checked;
 use crate::presentation::output::{Format, HeldBack, OutputArguments, shorten_values};
 use crate::text::say;
 
-pub async fn results(Results { sweep, target, output, plot }: Results) -> Result<(), Failure> {
-    plot.check()?;
-    output.check()?;
-    let session = Session::to_read(&target).await?;
-    let read = async |line: &mut Line| {
-        let drawn = plot.draw(line, &sweep).await;
-        Ok((drawn, read_sound(line, &sweep, &output).await?))
+pub async fn results(Results { sweep, target, results }: Results) -> Result<(), Failure> {
+    results.check()?;
+    let (output, plot) = (results.output, results.plot);
+    let read = async |client: &mut Client| {
+        let drawn = plot.draw(client, &sweep).await;
+        Ok((drawn, read_sound(client, &sweep, &output).await?))
     };
-    let (drawn, (held, citation)) = session.with(read).await?;
+    let (drawn, (held, citation)) = with_store(&target, Purpose::Read, read).await?;
     drawn.and(held.release().map_err(Failure::printing))?;
     citation.sweep.iter().for_each(checked::tell);
     if !citation.finished {
@@ -34,14 +34,14 @@ pub async fn results(Results { sweep, target, output, plot }: Results) -> Result
 
 /// The tables, as far as their stages are sound. They are printed when they are released.
 pub async fn read_sound(
-    line: &mut Line,
+    client: &mut Client,
     sweep: &str,
     output: &OutputArguments,
 ) -> Result<(HeldBack, Citation), Failure> {
     // Each read that fails has had one damaged stage set aside, so this ends.
     loop {
         let mut held = HeldBack::default();
-        match read(line, sweep, output, &mut held).await? {
+        match read(client, sweep, output, &mut held).await? {
             Some(citation) => return Ok((held, citation)),
             None if held.has_printed() => return Err(cut_short()),
             None => {}
@@ -55,13 +55,13 @@ pub fn cut_short() -> Failure {
 
 /// `None` if a stage was damaged.
 async fn read(
-    line: &mut Line,
+    client: &mut Client,
     sweep: &str,
     output: &OutputArguments,
     to: &mut HeldBack,
 ) -> Result<Option<Citation>, Failure> {
     let request = ResultsRequest { sweep: sweep.into(), tables: output.tables() };
-    let mut replies = match line.client.results(request).await {
+    let mut replies = match client.rpc.results(request).await {
         Err(status) if status.code() == Code::DataLoss => return Ok(None),
         replies => replies?.into_inner(),
     };

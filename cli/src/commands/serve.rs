@@ -1,6 +1,6 @@
 //! `serve`.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use gamesweep_census::catalog;
 use gamesweep_coordinator::store::IfMissing;
@@ -8,9 +8,8 @@ use gamesweep_coordinator::{Coordinator, Purpose, Settings};
 use gamesweep_proto::access::Role;
 use gamesweep_proto::v1::SweepState;
 
-use crate::arguments::Serve;
+use crate::arguments::{CoordinatorArguments, Serve};
 use crate::client::on_end::as_failed;
-use crate::client::session;
 use crate::dashboard::{Dashboard, DashboardArguments};
 use crate::failure::Failure;
 use crate::process::signals::Signal;
@@ -19,12 +18,13 @@ use crate::text::say;
 const REDIAL: Duration = Duration::from_secs(1);
 
 pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Result<(), Failure> {
-    let mut settings = session::settings(&arguments.store.store, Purpose::Serve, IfMissing::Create);
-    arguments.network.apply(&mut settings);
+    let CoordinatorArguments { network, dashboard, on_end } = arguments.coordinator;
+    let mut settings = arguments.store.settings(Purpose::Serve, IfMissing::Create);
+    network.apply(&mut settings);
     settings.listen.get_or_insert_default();
-    let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-    let (mut coordinator, _dashboard) = start(settings, arguments.dashboard).await?;
-    let (on_end, store, mut sweeps) = (arguments.on_end, &arguments.store.store, Vec::new());
+    let since = gamesweep_proto::milliseconds_now();
+    let (mut coordinator, _dashboard) = start(settings, dashboard).await?;
+    let (store, mut sweeps) = (&arguments.store.store, Vec::new());
     let reader = coordinator.access(Role::Reader);
     let follow = async {
         loop {

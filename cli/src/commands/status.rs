@@ -4,12 +4,13 @@ use std::io::{IsTerminal, Write};
 use std::time::{Duration, SystemTime};
 
 use bytesize::ByteSize;
-use gamesweep_census::{Cell, Row};
-use gamesweep_proto::v1::{StatusReply, StatusRequest, Sweep};
+use gamesweep_census::Cell;
+use gamesweep_coordinator::Purpose;
+use gamesweep_proto::v1::{StatusReply, Sweep};
 
-use super::attend::{has_ended, verdict};
+use super::wait::outcome_of;
 use crate::arguments::Status;
-use crate::client::session::Session;
+use crate::client::session::with_store;
 use crate::failure::{Exit, Failure};
 use crate::presentation::output::{Format, OutputArguments, SmallTable};
 use crate::text::say;
@@ -24,23 +25,20 @@ pub async fn status(Status { sweep, target, watch, output }: Status) -> Result<(
             "--watch cannot repeat a workbook; choose another --format",
         ));
     }
-    let request = StatusRequest { sweep: sweep.clone().unwrap_or_default() };
+    let name = sweep.as_deref().unwrap_or_default();
     // A session each time: a watcher must neither hold a store nor mind a restart.
-    let ask = async || {
-        let session = Session::to_read(&target).await?;
-        session.with(async |line| Ok(line.client.status(request.clone()).await?.into_inner())).await
-    };
+    let ask = || with_store(&target, Purpose::Read, async |client| Ok(client.status(name).await?));
     let mut reply = ask().await?;
     loop {
         if watch && output.format == Format::Table && std::io::stdout().is_terminal() {
             write!(std::io::stdout(), "{CLEAR_SCREEN}").map_err(Failure::printing)?;
         }
-        let all_ended = reply.sweeps.iter().all(has_ended);
+        let all_ended = reply.sweeps.iter().all(|sweep| sweep.state().has_ended());
         output.print_small(tables(&reply, &output), true)?;
         if !watch {
             return Ok(());
         } else if sweep.is_some() && all_ended {
-            return reply.sweeps.iter().try_for_each(verdict);
+            return reply.sweeps.iter().try_for_each(outcome_of);
         }
         reply = loop {
             tokio::time::sleep(REFRESH).await;
@@ -63,106 +61,71 @@ fn time(milliseconds: Option<u64>) -> Cell {
     time.map(|it| humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + it).to_string()).into()
 }
 
-fn tables(reply: &StatusReply, output: &OutputArguments) -> Vec<SmallTable> {
-    let text = |text: &str| output.free_text(text);
+/// A table with a row for each item, made a column at a time.
+struct RowsOf<T>(SmallTable, Vec<T>);
+
+impl<T: Copy> RowsOf<T> {
+    fn new(name: &'static str, items: impl IntoIterator<Item = T>) -> Self {
+        let items = Vec::from_iter(items);
+        Self(SmallTable::new(name, &[], vec![Vec::new(); items.len()]), items)
+    }
+
+    fn column<C: Into<Cell>>(mut self, name: &str, cell: impl Fn(T) -> C) -> Self {
+        self.0.columns.push(name.into());
+        self.0.rows.iter_mut().zip(&self.1).for_each(|(row, &item)| row.push(cell(item).into()));
+        self
+    }
+}
+
+/// A row for each part of each sweep. It begins with the sweep's id.
+fn parts<'a, T>(
+    name: &'static str,
+    sweeps: &'a [Sweep],
+    parts_of: impl Fn(&Sweep) -> &[T],
+) -> RowsOf<&'a T> {
+    let pairs = sweeps.iter().flat_map(|sweep| parts_of(sweep).iter().map(move |it| (sweep, it)));
+    let RowsOf(table, pairs) = RowsOf::new(name, pairs).column("sweep", |it| it.0.id.as_str());
+    RowsOf(table, pairs.into_iter().map(|(_, part)| part).collect())
+}
+
+fn tables(
+    StatusReply { sweeps, workers, .. }: &StatusReply,
+    output: &OutputArguments,
+) -> Vec<SmallTable> {
     let size = |bytes: Option<u64>| match output.format {
         Format::Table => bytes.map(|bytes| ByteSize(bytes).to_string()).into(),
         _ => Cell::from(bytes),
     };
-    let of_each = |rows: &dyn Fn(&Sweep) -> Vec<Row>| -> Vec<Row> {
-        let with_id = |sweep: &Sweep, row: Row| [vec![sweep.id.as_str().into()], row].concat();
-        reply
-            .sweeps
-            .iter()
-            .flat_map(|it| rows(it).into_iter().map(|row| with_id(it, row)))
-            .collect()
-    };
-    let sweeps = of_each(&|sweep| {
-        vec![vec![
-            text(&sweep.label),
-            sweep.state().name().into(),
-            share(sweep.progress),
-            sweep.seconds_left.map(|seconds| seconds.ceil() as u64).into(),
-            share(sweep.checked),
-            text(&sweep.command),
-            time(sweep.started_milliseconds),
-            time(sweep.ended_milliseconds),
-        ]]
-    });
-    let problems = of_each(&|sweep| sweep.problems.iter().map(|it| vec![text(it)]).collect());
-    let stages = of_each(&|sweep| {
-        let row = |it: &gamesweep_proto::v1::OpenStage| {
-            vec![
-                text(&it.title),
-                it.units.into(),
-                it.finished_units.into(),
-                it.running_shards.into(),
-            ]
-        };
-        sweep.open_stages.iter().map(row).collect()
-    });
-    let contributors = of_each(&|sweep| {
-        let row = |it: &gamesweep_proto::v1::Contributor| {
-            vec![
-                text(&it.worker),
-                it.shards.into(),
-                ((it.seconds * 1e3).round() / 1e3).into(),
-                it.checked_shards.into(),
-                it.confirmed_shards.into(),
-            ]
-        };
-        sweep.contributors.iter().map(row).collect()
-    });
-    let workers = reply.workers.iter().map(|it| {
-        vec![
-            text(&it.worker),
-            it.state.as_str().into(),
-            it.threads.into(),
-            size(Some(it.memory)),
-            it.running_shards.into(),
-            it.finished_shards.into(),
-            size(it.peak_memory),
-        ]
-    });
-    vec![
-        SmallTable::new(
-            "sweeps",
-            &[
-                "sweep",
-                "label",
-                "state",
-                "progress",
-                "seconds_left",
-                "checked",
-                "command",
-                "started",
-                "ended",
-            ],
-            sweeps,
-        ),
-        SmallTable::new("problems", &["sweep", "problem"], problems),
-        SmallTable::new(
-            "stages",
-            &["sweep", "stage", "units", "finished_units", "running_shards"],
-            stages,
-        ),
-        SmallTable::new(
-            "workers",
-            &[
-                "worker",
-                "state",
-                "threads",
-                "memory",
-                "running_shards",
-                "finished_shards",
-                "peak_memory",
-            ],
-            workers.collect(),
-        ),
-        SmallTable::new(
-            "contributors",
-            &["sweep", "worker", "shards", "seconds", "checked_shards", "confirmed_shards"],
-            contributors,
-        ),
-    ]
+    let summary = RowsOf::new("sweeps", sweeps)
+        .column("sweep", |it| it.id.as_str())
+        .column("label", |it| output.free_text(&it.label))
+        .column("state", |it| it.state().name())
+        .column("progress", |it| share(it.progress))
+        .column("seconds_left", |it| it.seconds_left.map(|seconds| seconds.ceil() as u64))
+        .column("checked", |it| share(it.checked))
+        .column("command", |it| output.free_text(&it.command))
+        .column("started", |it| time(it.started_milliseconds))
+        .column("ended", |it| time(it.ended_milliseconds));
+    let problems =
+        parts("problems", sweeps, |it| &it.problems).column("problem", |it| output.free_text(it));
+    let stages = parts("stages", sweeps, |it| &it.open_stages)
+        .column("stage", |it| output.free_text(&it.title))
+        .column("units", |it| it.units)
+        .column("finished_units", |it| it.finished_units)
+        .column("running_shards", |it| it.running_shards);
+    let workers = RowsOf::new("workers", workers)
+        .column("worker", |it| output.free_text(&it.worker))
+        .column("state", |it| it.state.as_str())
+        .column("threads", |it| it.threads)
+        .column("memory", |it| size(Some(it.memory)))
+        .column("running_shards", |it| it.running_shards)
+        .column("finished_shards", |it| it.finished_shards)
+        .column("peak_memory", |it| size(it.peak_memory));
+    let contributors = parts("contributors", sweeps, |it| &it.contributors)
+        .column("worker", |it| output.free_text(&it.worker))
+        .column("shards", |it| it.shards)
+        .column("seconds", |it| (it.seconds * 1e3).round() / 1e3)
+        .column("checked_shards", |it| it.checked_shards)
+        .column("confirmed_shards", |it| it.confirmed_shards);
+    vec![summary.0, problems.0, stages.0, workers.0, contributors.0]
 }

@@ -1,137 +1,120 @@
 //! `run`, `submit` and `resume`: the commands that set sweeps going.
 
-use std::io::Write;
 use std::time::Duration;
 
 use gamesweep_census::catalog;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::{Purpose, Settings};
-use gamesweep_proto::v1::{
-    StatusRequest, SteerRequest, Steering, SubmitReply, SubmitRequest, Sweep, SweepState,
-};
+use gamesweep_proto::v1::{Steering, SubmitRequest, Sweep, SweepState};
 
-use super::attend::{Attendance, attend, has_ended};
+use super::wait::wait_and_print;
 use super::{forecast, serve};
-use crate::arguments::{Question, Resume, Run, Submit};
-use crate::client::flags::Target;
+use crate::arguments::{Resume, Run, Submit, SweepArguments};
 use crate::client::on_end::as_failed;
-use crate::client::session::{self, Line, Session};
+use crate::client::session::{self, Client, Session};
 use crate::failure::Failure;
+use crate::files::print;
 use crate::presentation::output::{Format, OutputArguments, SmallTable};
 use crate::process::local_workers::LocalWorkerArguments;
-use crate::process::logging::Logging;
 use crate::text::say;
 
-pub async fn run(arguments: Run, logging: Logging) -> Result<(), Failure> {
-    let Run { question, store, output, plot, workers, network, dashboard, on_end, dry_run } =
-        arguments;
-    plot.check()?;
+pub async fn run(arguments: Run) -> Result<(), Failure> {
+    let Run { sweep, store, results, mut workers, coordinator, dry_run } = arguments;
+    results.check()?;
     if dry_run {
-        output.check()?;
-        let (census, parameters) = question.census.parameters()?;
+        let (census, parameters) = sweep.census.parameters()?;
         let sweep = catalog().sweep(census, &parameters)?;
-        let forecast = move || forecast::dry_run(&*sweep, &workers, &output);
-        let outcome = tokio::task::spawn_blocking(forecast).await;
-        return outcome.unwrap_or_else(|panic| Err(Failure::failed(panic.to_string())));
+        let forecast = move || forecast::dry_run(&*sweep, &workers, &results.output);
+        return tokio::task::spawn_blocking(forecast).await.map_err(Failure::failed)?;
     }
-    let request = request(question, &output)?;
-    let mut settings = session::settings(&store.store, Purpose::Run, IfMissing::Create);
-    network.apply(&mut settings);
-    let others_may_join = settings.listen.is_some();
-    workers.check(others_may_join)?;
-    let (coordinator, _dashboard) = serve::start(expecting(&workers, settings), dashboard).await?;
-    let session = Session::of(coordinator).await?;
-    let attendance = Attendance { output, plot, workers, others_may_join, logging };
+    let request = request(sweep, &results.output)?;
+    let mut settings = store.settings(Purpose::Run, IfMissing::Create);
+    coordinator.network.apply(&mut settings);
+    workers.others_may_join = settings.listen.is_some();
+    workers.check()?;
+    let (own, _dashboard) =
+        serve::start(expecting(&workers, settings), coordinator.dashboard).await?;
     let mut last_seen = None;
-    let work = async |line: &mut Line| {
-        let sweep = last_seen.insert(hand_over(line, request).await?).clone();
-        let question = StatusRequest { sweep: sweep.id.clone() };
-        let outcome = attend(line, vec![sweep], &attendance).await;
-        if let Ok(status) = line.client.status(question).await {
-            last_seen = status.into_inner().sweeps.pop();
+    let work = async |client: &mut Client| {
+        let sweep = last_seen.insert(send(client, request).await?);
+        let outcome = wait_and_print(client, sweep.clone(), &workers, &results).await;
+        if let Ok(mut status) = client.status(&sweep.id).await {
+            last_seen = status.sweeps.pop();
         }
         outcome
     };
-    let outcome = session.with(work).await;
+    let outcome = Session::of(own).await?.run(work).await;
     // Only now, so that the command finds the store free.
     if let Some(sweep) = last_seen {
         let sweep = match &outcome {
-            Err(failure) if !has_ended(&sweep) => as_failed(sweep, &failure.message),
+            Err(failure) if !sweep.state().has_ended() => as_failed(sweep, &failure.message),
             _ => sweep,
         };
-        on_end.run(&sweep, &store.store).await;
+        coordinator.on_end.run(&sweep, &store.store).await;
     }
     outcome
 }
 
-pub async fn submit(arguments: Submit, logging: Logging) -> Result<(), Failure> {
-    let Submit { question, target, wait, output, plot } = arguments;
-    plot.check()?;
-    let wait = wait || plot.is_wanted();
-    let request = request(question, &output)?;
-    let workers = LocalWorkerArguments::default();
+pub async fn submit(Submit { sweep, target, wait, results }: Submit) -> Result<(), Failure> {
+    results.check()?;
+    let (wait, output) = (wait || results.plot.is_wanted(), &results.output);
+    let (request, workers) = (request(sweep, output)?, LocalWorkerArguments::default());
     let purpose = if wait { Purpose::Run } else { Purpose::Brief };
-    let settings =
-        expecting(&workers, session::settings(&target.store.store, purpose, IfMissing::Create));
-    let attendance = Attendance { output, plot, workers, others_may_join: false, logging };
-    let work = async |line: &mut Line| {
-        let sweep = hand_over(line, request.clone()).await?;
+    let settings = expecting(&workers, target.store.settings(purpose, IfMissing::Create));
+    let work = async |client: &mut Client| {
+        let sweep = send(client, request.clone()).await?;
         if wait {
-            return attend(line, vec![sweep], &attendance).await;
+            return wait_and_print(client, sweep, &workers, &results).await;
         }
-        if line.own.is_some() && sweep.state() != SweepState::Finished {
+        if client.own.is_some() && sweep.state() != SweepState::Finished {
             say!("No coordinator holds the store: `gamesweep serve` or `resume` will do the work.");
         }
-        if attendance.output.format == Format::Table {
-            return writeln!(std::io::stdout(), "{}", sweep.id).map_err(Failure::printing);
+        if output.format == Format::Table {
+            return print(sweep.id);
         }
         let row = vec![sweep.id.as_str().into(), sweep.state().name().into()];
         let table = SmallTable::new("submitted", &["sweep", "state"], vec![row]);
-        attendance.output.for_all_tables().print_small(vec![table], true)
+        output.for_all_tables().print_small(vec![table], true)
     };
-    Session::persist(&target, settings, work).await
+    session::taking_over(&target, settings, work).await
 }
 
-pub async fn resume(arguments: Resume, logging: Logging) -> Result<(), Failure> {
-    let Resume { sweep, target, wait, output, plot, workers } = arguments;
-    plot.check()?;
-    if plot.is_wanted() && sweep.is_none() {
+/// Gives the first failure, after all the sweeps have been seen to.
+pub async fn resume(arguments: Resume) -> Result<(), Failure> {
+    let Resume { target, results, workers, .. } = &arguments;
+    results.check()?;
+    if results.plot.is_wanted() && arguments.sweep.is_none() {
         return Err(Failure::bad_input("--plot draws one sweep; name it, as in `resume 3fa9`"));
     }
-    let wait = wait || plot.is_wanted();
-    output.check()?;
-    workers.check(false)?;
-    let settings = expecting(
-        &workers,
-        session::settings(&target.store.store, Purpose::Run, IfMissing::Refuse),
-    );
-    let attendance = Attendance { output, plot, workers, others_may_join: false, logging };
-    let work = async |line: &mut Line| {
-        let sweeps = set_going(line, &target, sweep.as_deref(), &attendance.output).await?;
-        if wait || line.own.is_some() { attend(line, sweeps, &attendance).await } else { Ok(()) }
+    workers.check()?;
+    let settings = expecting(workers, target.store.settings(Purpose::Run, IfMissing::Refuse));
+    let work = async |client: &mut Client| {
+        let (sweeps, mut outcome) = (set_going(client, &arguments).await?, Ok(()));
+        let waits = arguments.wait || results.plot.is_wanted() || client.own.is_some();
+        for sweep in sweeps.into_iter().filter(|_| waits) {
+            match wait_and_print(client, sweep, workers, results).await {
+                Err(failure) if outcome.is_err() => say!("gamesweep: {}", failure.message),
+                ended => outcome = outcome.and(ended),
+            }
+        }
+        outcome
     };
-    Session::persist(&target, settings, work).await
+    session::taking_over(target, settings, work).await
 }
 
-async fn set_going(
-    line: &mut Line,
-    target: &Target,
-    name: Option<&str>,
-    output: &OutputArguments,
-) -> Result<Vec<Sweep>, Failure> {
-    let request =
-        SteerRequest { sweep: name.unwrap_or_default().into(), steering: Steering::Resume.into() };
-    let ids = line.client.steer(request).await?.into_inner().sweeps;
+async fn set_going(client: &mut Client, arguments: &Resume) -> Result<Vec<Sweep>, Failure> {
+    let Resume { sweep: name, target, results, .. } = arguments;
+    let ids = client.steer(name.as_deref().unwrap_or_default(), Steering::Resume).await?.sweeps;
     if ids.is_empty() {
         say!("There is nothing to resume.");
     }
     let mut resumed = Vec::new();
-    for sweep in line.client.status(StatusRequest::default()).await?.into_inner().sweeps {
+    for sweep in client.status("").await?.sweeps {
         if ids.contains(&sweep.id) {
             // Submitted again, since a table that is computed on request may be new to it.
-            let (Sweep { census, parameters, .. }, tables) = (sweep, output.tables());
+            let (Sweep { census, parameters, .. }, tables) = (sweep, results.output.tables());
             let request = SubmitRequest { census, parameters, tables, ..Default::default() };
-            resumed.push(hand_over(line, request).await?);
+            resumed.push(send(client, request).await?);
         } else if name.is_none() && sweep.state() == SweepState::Cancelled {
             let command = target.resume_command(&sweep.id);
             say!("Sweep {} is cancelled; `{command}` goes on with it.", sweep.id);
@@ -142,44 +125,36 @@ async fn set_going(
 
 /// A coordinator with one worker of its own, and no way in for others, has nobody to wait for.
 fn expecting(workers: &LocalWorkerArguments, mut settings: Settings) -> Settings {
-    if workers.count() == 1 && settings.listen.is_none() {
+    if workers.count() == 1 && !workers.others_may_join {
         settings.policy.patience = Duration::ZERO;
     }
     settings
 }
 
 /// Checked here as well as by the coordinator, so that bad input makes no store.
-fn request(question: Question, output: &OutputArguments) -> Result<SubmitRequest, Failure> {
-    output.check()?;
-    let (census, parameters) = question.census.parameters()?;
+fn request(arguments: SweepArguments, output: &OutputArguments) -> Result<SubmitRequest, Failure> {
+    let SweepArguments { census, label, check } = arguments;
+    let (census, parameters) = census.parameters()?;
     let (sweep, tables) = (catalog().sweep(census, &parameters)?, output.tables());
     tables.iter().try_for_each(|table| sweep.table(table).map(drop))?;
-    let (parameters, Question { label, check, .. }) = (sweep.parameters().to_string(), question);
+    let parameters = sweep.parameters().to_string();
     Ok(SubmitRequest { census: census.into(), parameters, tables, label, check })
 }
 
-async fn hand_over(line: &mut Line, request: SubmitRequest) -> Result<Sweep, Failure> {
-    let SubmitReply { sweep, known, former_label } =
-        line.client.submit(request).await?.into_inner();
-    let sweep = sweep.unwrap_or_default();
-    announce(&sweep, known);
-    if let Some(former) = former_label {
-        say!("Its label {former:?} is replaced by {:?}.", sweep.label);
-    }
-    Ok(sweep)
-}
-
-fn announce(sweep: &Sweep, known: bool) {
-    let Sweep { id, finished_stages, .. } = sweep;
+/// Submits a sweep, and tells the user how much of it the store holds already.
+async fn send(client: &mut Client, request: SubmitRequest) -> Result<Sweep, Failure> {
+    let reply = client.rpc.submit(request).await?.into_inner();
+    let sweep = reply.sweep.unwrap_or_default();
+    let Sweep { id, finished_stages: stages, label, .. } = &sweep;
     let shards: u64 = sweep.contributors.iter().map(|contributor| contributor.shards).sum();
-    let held =
-        format!("the store holds {finished_stages} of its stages and {shards} of its shards");
-    match (known, shards) {
-        _ if sweep.state() == SweepState::Finished => {
-            say!("Sweep {id} {} and finished: {held}.", if known { "resumed" } else { "started" })
-        }
-        (true, _) => say!("Sweep {id} resumed: {held}."),
-        (false, 0) => say!("Sweep {id} started."),
-        (false, _) => say!("Sweep {id} started, and extends earlier work: {held}."),
+    let held = format!("the store holds {stages} of its stages and {shards} of its shards");
+    let verb = if reply.known { "resumed" } else { "started" };
+    match (sweep.state(), reply.known, shards) {
+        (SweepState::Finished, ..) => say!("Sweep {id} {verb} and finished: {held}."),
+        (_, true, _) => say!("Sweep {id} resumed: {held}."),
+        (_, false, 0) => say!("Sweep {id} started."),
+        (_, false, _) => say!("Sweep {id} started, and extends earlier work: {held}."),
     }
+    reply.former_label.inspect(|former| say!("Its label {former:?} is replaced by {label:?}."));
+    Ok(sweep)
 }

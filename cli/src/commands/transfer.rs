@@ -1,35 +1,26 @@
 //! `export` and `import`.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use gamesweep_coordinator::Purpose;
 use gamesweep_coordinator::store::IfMissing;
 use gamesweep_coordinator::store::archive::MAGIC;
 use gamesweep_proto::CHUNK_BYTES;
-use gamesweep_proto::v1::{Chunk, ExportRequest, ImportReply, StatusRequest, Sweep, SweepState};
+use gamesweep_proto::v1::{Chunk, ExportRequest, ImportReply, Sweep, SweepState};
 use tonic::Code;
 
 use crate::arguments::{Export, Import};
 use crate::client::flags::Target;
-use crate::client::session::{self, Line, Session};
+use crate::client::session::{Client, Session, with_store};
 use crate::failure::Failure;
+use crate::files::{folder_of, is_standard_stream, open_or_stdin, print, read_at_most};
 use crate::text::say;
-
-/// Up to `length` bytes.
-fn read_some(file: &mut impl Read, length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.take(length as u64).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
-}
 
 fn check_replaceable(path: &Path) -> Result<(), Failure> {
     let is_export = || {
-        let start = File::open(path).and_then(|mut file| read_some(&mut file, MAGIC.len()));
+        let start = File::open(path).and_then(|file| read_at_most(file, MAGIC.len()));
         start.is_ok_and(|start| start.is_empty() || start == MAGIC)
     };
     if path.exists() && !(path.is_file() && is_export()) {
@@ -47,13 +38,13 @@ async fn download(
     sweep: String,
     mut write: impl FnMut(&[u8]) -> Result<(), Failure>,
 ) -> Result<(Vec<Sweep>, Option<String>), Failure> {
-    let work = async |line: &mut Line| {
-        let status = line.client.status(StatusRequest { sweep: sweep.clone() }).await?;
-        let mut chunks = line.client.export(ExportRequest { sweep }).await?.into_inner();
+    let work = async |client: &mut Client| {
+        let status = client.status(&sweep).await?;
+        let mut chunks = client.rpc.export(ExportRequest { sweep }).await?.into_inner();
         loop {
             match chunks.message().await {
                 Ok(Some(chunk)) => write(&chunk.data)?,
-                Ok(None) => return Ok((status.into_inner().sweeps, None)),
+                Ok(None) => return Ok((status.sweeps, None)),
                 Err(loss) if loss.code() == Code::DataLoss => {
                     return Ok((Vec::new(), Some(loss.message().into())));
                 }
@@ -61,7 +52,7 @@ async fn download(
             }
         }
     };
-    Session::to_read(target).await?.with(work).await
+    with_store(target, Purpose::Read, work).await
 }
 
 async fn export_to_file(
@@ -73,29 +64,25 @@ async fn export_to_file(
     let name = path.display();
     let failed = |error: io::Error| Failure::failed(format!("cannot write {name}: {error}"));
     // Written beside its place and renamed, so that a broken export never looks like one.
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(folder, create).map_err(failed)?;
     let write = |bytes: &[u8]| file.as_file_mut().write_all(bytes).map_err(failed);
     let (sweeps, losses) = download(target, sweep, write).await?;
     file.as_file().sync_all().map_err(failed)?;
-    let mut place = path.to_owned();
-    let persisted = match losses {
+    // An earlier incomplete one may hold what the store has lost since.
+    let spare = (1..).map(|number| path.with_added_extension(format!("incomplete-{number}")));
+    let spare = losses.as_ref().and_then(|_| spare.into_iter().find(|it| !it.exists()));
+    let persisted = match &spare {
         None => file.persist(path),
-        Some(_) => {
-            // An earlier one may hold what the store has lost since.
-            let names =
-                (1..).map(|number| path.with_added_extension(format!("incomplete-{number}")));
-            place = names.into_iter().find(|it| !it.exists()).unwrap_or_default();
-            file.persist_noclobber(&place)
-        }
+        Some(spare) => file.persist_noclobber(spare),
     };
     persisted.map_err(|error| failed(error.error))?;
     File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
-    let Some(losses) = losses else { return Ok(sweeps) };
+    let Some((losses, spare)) = losses.zip(spare) else { return Ok(sweeps) };
     Err(Failure::failed(format!(
         "{losses}\nthe export would be incomplete, so {name} is not written; what is sound is in {}",
-        place.display()
+        spare.display()
     )))
 }
 
@@ -115,7 +102,7 @@ async fn export_to_output(target: &Target, sweep: String) -> Result<Vec<Sweep>, 
 
 pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), Failure> {
     let sweep = sweep.unwrap_or_default();
-    let (sweeps, name) = match is_standard(&path) {
+    let (sweeps, name) = match is_standard_stream(&path) {
         true => (export_to_output(&target, sweep).await?, "standard output".into()),
         false => (export_to_file(&path, &target, sweep).await?, path.to_string_lossy()),
     };
@@ -129,12 +116,9 @@ pub async fn export(Export { file: path, sweep, target }: Export) -> Result<(), 
 pub async fn import(Import { file: path, target }: Import) -> Result<(), Failure> {
     let name = path.display();
     let unreadable = |error| Failure::bad_input(format!("cannot read {name}: {error}"));
-    let mut file: Box<dyn Read + Send> = match is_standard(&path) {
-        true => Box::new(io::stdin()),
-        false => Box::new(File::open(&path).map_err(unreadable)?),
-    };
+    let mut file = open_or_stdin(&path).map_err(unreadable)?;
     // Checked here too, so that a wrong file makes no store.
-    let start = read_some(&mut file, MAGIC.len()).map_err(unreadable)?;
+    let start = read_at_most(&mut file, MAGIC.len()).map_err(unreadable)?;
     if start != MAGIC {
         return Err(Failure::bad_input(format!(
             "cannot import {name}: it is not a gamesweep export"
@@ -142,18 +126,18 @@ pub async fn import(Import { file: path, target }: Import) -> Result<(), Failure
     }
     // A read that fails ends the upload, which the coordinator then refuses as cut short.
     let rest = std::iter::from_fn(move || {
-        read_some(&mut file, CHUNK_BYTES).ok().filter(|chunk| !chunk.is_empty())
+        read_at_most(&mut file, CHUNK_BYTES).ok().filter(|chunk| !chunk.is_empty())
     });
     let chunks = tokio_stream::iter([start].into_iter().chain(rest).map(|data| Chunk { data }));
-    let settings = session::settings(&target.store.store, Purpose::Brief, IfMissing::Create);
-    let session = Session::reach(&target, settings).await?;
-    let reply = session.with(async |line| Ok(line.client.import(chunks).await?.into_inner())).await;
+    let settings = target.store.settings(Purpose::Brief, IfMissing::Create);
+    let session = Session::open(&target, settings).await?;
+    let reply = session.run(async |client| Ok(client.rpc.import(chunks).await?.into_inner())).await;
     let ImportReply { sweeps, added_stages, known_stages, disagreements, dropped_labels } =
         reply
             .map_err(|it| Failure::new(it.exit, format!("cannot import {name}: {}", it.message)))?;
     say!("Imported {added_stages} stages; the store held {known_stages} already.");
     dropped_labels.iter().for_each(|line| say!("gamesweep: {line}"));
-    sweeps.iter().try_for_each(|id| writeln!(io::stdout(), "{id}")).map_err(Failure::printing)?;
+    sweeps.iter().try_for_each(print)?;
     if disagreements.is_empty() {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use gamesweep_census::Schema;
-use gamesweep_proto::v1::{Contributor, OpenStage, StatusReply, StatusRequest, Sweep, SweepState};
+use gamesweep_proto::v1::{Contributor, OpenStage, StatusReply, Sweep, SweepState};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tonic::Status;
@@ -54,7 +54,7 @@ impl Lookout {
         if let Some((overview, _)) = post.latest.as_ref().filter(|(_, stale)| started < *stale) {
             return Ok(Arc::clone(overview));
         }
-        let reply = post.client.status(StatusRequest::default()).await?.into_inner();
+        let reply = post.client.status("").await?;
         let workers = post.speedometer.read(&reply.workers, Instant::now());
         let overview = Arc::new(aside(|| Overview::new(reply, workers)).await?);
         let life = (started.elapsed() * KEPT_FOR_ITS_COST).clamp(FRESH_FOR, LONGEST_KEPT);

@@ -18,7 +18,7 @@ use super::overview::{self, Lookout};
 use super::previews::{Form, Previews, preview};
 use super::token::Token;
 use super::{aside, metrics};
-use crate::client::session::{Client, Line};
+use crate::client::session::Client;
 use crate::client::table_reader::tables_of;
 use crate::failure::Failure;
 
@@ -48,7 +48,7 @@ pub struct Site {
 impl Site {
     pub async fn new(reader: Access) -> Result<Self, Failure> {
         Ok(Self {
-            lookout: Lookout::new(Line::dial(reader.clone(), None).await?.client),
+            lookout: Lookout::new(Client::dial(reader.clone()).await?),
             reader,
             allowance: Allowance::new(),
             previews: Previews::default(),
@@ -58,8 +58,9 @@ impl Site {
 
     /// Each table gets a connection, since one that is read slowly would fill a shared window.
     pub async fn dial(&self) -> Result<Client, Status> {
-        let line = Line::dial(self.reader.clone(), None).await;
-        line.map(|line| line.client).map_err(|failure| Status::unavailable(failure.message))
+        Client::dial(self.reader.clone())
+            .await
+            .map_err(|failure| Status::unavailable(failure.message))
     }
 }
 

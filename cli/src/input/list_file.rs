@@ -2,54 +2,61 @@
 
 use std::cell::Cell;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::failure::Failure;
+use crate::files::{open_or_stdin, read_at_most};
 use crate::input::list_header::{Spelling, is_header, is_spreadsheet_error};
 use crate::text::{elided, say};
 
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 /// No census takes more boards or sums.
 const MAX_BOARDS: usize = 10_000;
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// The items that were typed, and then those of the file, if there is one.
-pub fn gather<T, E: Display>(
-    typed: &[String],
-    file: Option<&Path>,
-    spelling: Spelling,
-    parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Vec<T>, Failure> {
-    let typed = typed.iter().map(|text| parse(text).map_err(Failure::bad_input));
-    let mut items = typed.collect::<Result<Vec<T>, _>>()?;
-    items.extend(file.map(|path| read(path, spelling, &parse)).transpose()?.into_iter().flatten());
-    Ok(items)
+#[derive(Args)]
+pub struct ListFile {
+    /// Read more from a file: one a line, or a column saved from a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
 }
 
-/// As [`gather`], for ranges of boards. It stops at the one that passes the limit.
-pub fn gather_boards<T: Display, E: Display>(
-    typed: &[String],
-    file: Option<&Path>,
-    range: impl Fn(&str) -> Result<Vec<T>, E>,
-) -> Result<Vec<String>, Failure> {
-    let count = Cell::new(0);
-    let counted = |text: &str| {
-        let boards = range(text).map_err(|error| error.to_string())?;
-        count.update(|count| count + boards.len());
-        match count.get() {
-            ..=MAX_BOARDS => Ok(boards),
-            _ => Err(format!("the list passes the limit of {MAX_BOARDS} items at {text:?}")),
+impl ListFile {
+    /// The items that were typed, and then those of the file, if there is one.
+    pub fn items<T, E: Display>(
+        &self,
+        typed: &[String],
+        spelling: Spelling,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>, Failure> {
+        let typed = typed.iter().map(|text| parse(text).map_err(Failure::bad_input));
+        let mut items = typed.collect::<Result<Vec<T>, _>>()?;
+        if let Some(path) = &self.from {
+            items.extend(read(path, spelling, &parse)?);
         }
-    };
-    Ok(gather(typed, file, Spelling::Symbols, counted)?
-        .iter()
-        .flatten()
-        .map(T::to_string)
-        .collect())
+        Ok(items)
+    }
+
+    /// As [`Self::items`], for ranges of boards. It stops at the one that passes the limit.
+    pub fn boards<T: Display, E: Display>(
+        &self,
+        typed: &[String],
+        range: impl Fn(&str) -> Result<Vec<T>, E>,
+    ) -> Result<Vec<String>, Failure> {
+        let count = Cell::new(0);
+        let counted = |text: &str| {
+            let boards = range(text).map_err(|error| error.to_string())?;
+            count.update(|count| count + boards.len());
+            match count.get() {
+                ..=MAX_BOARDS => Ok(Vec::from_iter(boards.iter().map(T::to_string))),
+                _ => Err(format!("the list passes the limit of {MAX_BOARDS} items at {text:?}")),
+            }
+        };
+        Ok(self.items(typed, Spelling::Symbols, counted)?.concat())
+    }
 }
 
 /// The items of a file, or of standard input if its name is `-`. There is at least one.
@@ -85,23 +92,18 @@ fn cells_in(text: &str) -> impl Iterator<Item = Result<(usize, String), String>>
 }
 
 fn text_of(path: &Path) -> Result<String, String> {
-    decode(&bytes_of(path).map_err(|error| format!("cannot read the list: {error}"))?)
-}
-
-fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    if source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(io::Error::other("it is over the limit of 16 MiB"));
+    match open_or_stdin(path).and_then(|file| read_at_most(file, MAX_BYTES + 1)) {
+        Ok(bytes) if bytes.len() <= MAX_BYTES => decode(&bytes),
+        Ok(_) => Err("cannot read the list: it is over the limit of 16 MiB".into()),
+        Err(error) => Err(format!("cannot read the list: {error}")),
     }
-    Ok(bytes)
 }
 
 fn decode(bytes: &[u8]) -> Result<String, String> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err("this is a workbook or an archive; save the column as CSV or text".into());
     }
+    // chardetng is no help here: it never answers UTF-16.
     let zeros = |start| bytes.iter().skip(start).step_by(2).filter(|&&byte| byte == 0).count();
     let guess: &Encoding = match (zeros(0), zeros(1)) {
         (_, odd) if odd > bytes.len() / 4 => UTF_16LE,
@@ -161,7 +163,7 @@ fn items<T, E: Display>(
 
 /// A line without its comment, its empty columns and its quotes.
 ///
-/// It is not read as CSV, because items such as `0,137` and `{0,*|1}` are typed without quotes.
+/// The `csv` crate would split `0,137` and `{0,*|1}`, which people type without quotes.
 fn cell(line: &str) -> String {
     let is_padding = |letter: char| letter.is_whitespace() || SEPARATORS.contains(&letter);
     let line = line.trim_matches(is_padding);

@@ -1,11 +1,13 @@
 //! The binary that is sent to other machines, and the processors that it runs on.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
+use crate::files::read_at_most;
 
-const SIZE_LIMIT: u64 = 1 << 30;
+/// Where other machines keep it, under the home folder.
+pub const USUAL_FOLDER: &str = ".gamesweep";
+const SIZE_LIMIT: usize = 1 << 30;
 
 pub struct Binary {
     pub path: PathBuf,
@@ -23,11 +25,10 @@ impl Binary {
             None => std::env::current_exe().map_err(Failure::failed)?,
         };
         let refuse = |cause: String| Failure::bad_input(format!("{}: {cause}", path.display()));
-        let mut bytes = Vec::new();
-        let length = std::fs::File::open(&path)
-            .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
+        let bytes = std::fs::File::open(&path)
+            .and_then(|file| read_at_most(file, SIZE_LIMIT + 1))
             .map_err(|error| refuse(format!("cannot read the binary: {error}")))?;
-        if length as u64 > SIZE_LIMIT {
+        if bytes.len() > SIZE_LIMIT {
             return Err(refuse("it is over the limit of 1 GiB".into()));
         }
         let processor = processor(&bytes).ok_or_else(|| {

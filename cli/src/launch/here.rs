@@ -18,8 +18,8 @@ use tokio::time::sleep;
 
 use super::binary::Binary;
 use super::login::MARK;
-use super::{draft, print};
 use crate::failure::Failure;
+use crate::files::{draft, print};
 
 /// Held by a launcher while it looks and acts, so that two at once start one worker.
 const LAUNCH_LOCK: &str = "launch.lock";

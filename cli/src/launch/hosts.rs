@@ -194,6 +194,7 @@ fn hosts_of_list(text: &str) -> Result<Vec<Host>, String> {
     Ok(hosts)
 }
 
+/// `hostlist_iter` drops the zeros of `01-12`. `hostlist-parser` has no limit, and refuses `@` and `_`.
 fn expand(pattern: &str) -> Result<Vec<String>, String> {
     let (mut names, mut rest) = (vec![String::new()], pattern);
     while let Some((before, after)) = rest.split_once('[') {

@@ -14,16 +14,17 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::hosts::Host;
+use crate::failure::{Cause, Failure};
 
 const SCRIPT: &str = include_str!("host.sh");
 /// Sets our lines apart from what the user's start-up files print.
 pub const MARK: &str = "gamesweep-says ";
 
 /// For one answer, or one chunk of the binary. A host may hang on its file server.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 const CHUNK_BYTES: usize = 64 << 10;
 const LINE_LIMIT: u64 = 4096;
-const COMPLAINTS_KEPT: usize = 3;
+const ERROR_LINES_KEPT: usize = 3;
 
 const OPTIONS: [&str; 6] = [
     // A dozen hosts cannot all prompt at once.
@@ -37,13 +38,8 @@ const OPTIONS: [&str; 6] = [
     "RemoteCommand=none",
 ];
 
-const ADVICE: [(&str, &str); 2] = [
-    ("Host key verification failed", "log in with ssh once, to check the host's key"),
-    (DENIED, "ssh must log in with no prompt: use ssh-copy-id and ssh-agent"),
-];
 /// What a verbose ssh says when all is well.
-const CHATTER: [&str; 3] = ["Authenticated to ", "Transferred: ", "Bytes per second: "];
-pub const DENIED: &str = "Permission denied (";
+const HARMLESS: [&str; 3] = ["Authenticated to ", "Transferred: ", "Bytes per second: "];
 
 /// `tunnel` is the coordinator's address, as this machine reaches it.
 pub fn command(host: &Host, configuration: Option<&Path>, tunnel: Option<&str>) -> Vec<OsString> {
@@ -64,7 +60,7 @@ pub fn command(host: &Host, configuration: Option<&Path>, tunnel: Option<&str>) 
 
 /// What ssh and the host have written to standard error.
 #[derive(Default)]
-struct Complaints {
+struct ErrorLog {
     last: Vec<String>,
     /// Where the tunnel listens, and the address that it leads to. `Err` if the host refused.
     tunnels: Vec<Result<(u16, String), ()>>,
@@ -74,12 +70,12 @@ pub struct Login {
     ssh: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
-    complaints: watch::Receiver<Complaints>,
+    log: watch::Receiver<ErrorLog>,
     outlives_us: bool,
 }
 
 impl Login {
-    pub async fn open(words: &[OsString]) -> Result<Self, String> {
+    pub async fn open(words: &[OsString]) -> Result<Self, Failure> {
         let mut ssh = Command::new(&words[0])
             .args(&words[1..])
             .stdin(Stdio::piped())
@@ -88,37 +84,37 @@ impl Login {
             // So that a tunnel survives Ctrl-C, and the closing of the terminal.
             .process_group(0)
             .spawn()
-            .map_err(|error| format!("cannot run ssh: {error}"))?;
+            .map_err(|error| Failure::failed(format!("cannot run ssh: {error}")))?;
         let (Some(input), Some(output), Some(errors)) =
             (ssh.stdin.take(), ssh.stdout.take(), ssh.stderr.take())
         else {
-            return Err("ssh has no pipes".into());
+            return Err(Failure::failed("ssh has no pipes"));
         };
-        let (sender, complaints) = watch::channel(Complaints::default());
+        let (sender, log) = watch::channel(ErrorLog::default());
         tokio::spawn(collect(errors, sender));
         let output = BufReader::new(output);
-        let mut login = Self { ssh, input, output, complaints, outlives_us: false };
+        let mut login = Self { ssh, input, output, log, outlives_us: false };
         login.send(SCRIPT.as_bytes()).await?;
         Ok(login)
     }
 
-    pub async fn send(&mut self, bytes: &[u8]) -> Result<(), String> {
+    pub async fn send(&mut self, bytes: &[u8]) -> Result<(), Failure> {
         for chunk in bytes.chunks(CHUNK_BYTES) {
-            if timeout(PATIENCE, self.input.write_all(chunk)).await.map_err(silent)?.is_err() {
-                return Err(self.cause().await);
+            if timeout(TIMEOUT, self.input.write_all(chunk)).await.map_err(silent)?.is_err() {
+                return Err(self.failure().await);
             }
         }
         Ok(())
     }
 
     /// The host's next line: its first word, and the rest.
-    pub async fn hear(&mut self) -> Result<(String, String), String> {
-        match timeout(PATIENCE, self.next_marked_line()).await.map_err(silent)? {
+    pub async fn receive(&mut self) -> Result<(String, String), Failure> {
+        match timeout(TIMEOUT, self.next_marked_line()).await.map_err(silent)? {
             Some(line) => {
                 let (word, rest) = line.split_once(' ').unwrap_or((&line, ""));
                 Ok((word.into(), rest.into()))
             }
-            None => Err(self.cause().await),
+            None => Err(self.failure().await),
         }
     }
 
@@ -131,21 +127,21 @@ impl Login {
     }
 
     /// The port on the host that leads to `address`.
-    pub async fn tunnel_port(&mut self, address: &str) -> Result<u16, String> {
+    pub async fn tunnel_port(&mut self, address: &str) -> Result<u16, Failure> {
         // The user's configuration may ask for other tunnels. ssh prints IPv6 without brackets.
         let address = address.replace(['[', ']'], "");
-        let ours = |complaints: &Complaints| {
-            complaints.tunnels.iter().find_map(|tunnel| match tunnel {
+        let ours = |log: &ErrorLog| {
+            log.tunnels.iter().find_map(|tunnel| match tunnel {
                 Ok((port, target)) => (*target == address).then_some(Some(*port)),
                 Err(()) => Some(None),
             })
         };
-        let answer = self.complaints.wait_for(|complaints| ours(complaints).is_some());
-        let port = timeout(PATIENCE, answer).await.map_err(silent)?.map(|it| ours(&it).flatten());
+        let answer = self.log.wait_for(|log| ours(log).is_some());
+        let port = timeout(TIMEOUT, answer).await.map_err(silent)?.map(|it| ours(&it).flatten());
         match port {
             Ok(Some(port)) => Ok(port),
-            Ok(None) => Err("its sshd refuses tunnels (AllowTcpForwarding)".into()),
-            Err(_) => Err(self.cause().await),
+            Ok(None) => Err(Failure::failed("its sshd refuses tunnels (AllowTcpForwarding)")),
+            Err(_) => Err(self.failure().await),
         }
     }
 
@@ -158,20 +154,27 @@ impl Login {
         while self.next_marked_line().await.is_some() {}
     }
 
-    /// Why the conversation broke off.
-    async fn cause(&mut self) -> String {
+    /// Why the conversation broke off. ssh tells that only in words: it always exits with 255.
+    async fn failure(&mut self) -> Failure {
         // A jump host's ssh may keep standard error open, so the wait has an end.
         let ended = timeout(Duration::from_secs(5), async {
-            let _ = self.complaints.wait_for(|_| false).await;
+            let _ = self.log.wait_for(|_| false).await;
             self.ssh.wait().await
         });
         let status = ended.await.ok().and_then(Result::ok);
-        let cause = self.complaints.borrow().last.join("; ");
-        match (ADVICE.iter().find(|(sign, _)| cause.contains(sign)), status) {
-            (Some((_, advice)), _) => format!("{}; {advice}", cause.trim_end_matches('.')),
-            (None, Some(status)) if cause.is_empty() => format!("ssh ended early ({status})"),
-            (None, None) if cause.is_empty() => "the host closed the connection".into(),
-            (None, _) => cause,
+        let text = self.log.borrow().last.join("; ");
+        let advise = |advice| format!("{}; {advice}", text.trim_end_matches('.'));
+        match status {
+            _ if text.contains("Host key verification failed") => {
+                Failure::failed(advise("log in with ssh once, to check the host's key"))
+            }
+            _ if text.contains("Permission denied (") => {
+                let advice = "ssh must log in with no prompt: use ssh-copy-id and ssh-agent";
+                Failure::caused_by(Cause::DeniedLogin, advise(advice))
+            }
+            _ if !text.is_empty() => Failure::failed(text),
+            Some(status) => Failure::failed(format!("ssh ended early ({status})")),
+            None => Failure::failed("the host closed the connection"),
         }
     }
 }
@@ -184,8 +187,8 @@ impl Drop for Login {
     }
 }
 
-fn silent(_: tokio::time::error::Elapsed) -> String {
-    format!("no answer for {} seconds", PATIENCE.as_secs())
+fn silent(_: tokio::time::error::Elapsed) -> Failure {
+    Failure::failed(format!("no answer for {} seconds", TIMEOUT.as_secs()))
 }
 
 /// Without control characters, since it may be printed.
@@ -195,14 +198,14 @@ async fn next_line(reader: &mut BufReader<impl AsyncRead + Unpin>) -> Option<Str
     Some(String::from_utf8_lossy(&bytes).replace(char::is_control, " ").trim().into())
 }
 
-async fn collect(errors: ChildStderr, complaints: watch::Sender<Complaints>) {
+async fn collect(errors: ChildStderr, log: watch::Sender<ErrorLog>) {
     let mut errors = BufReader::new(errors);
     while let Some(line) = next_line(&mut errors).await {
-        complaints.send_modify(|complaints| complaints.add(&line));
+        log.send_modify(|log| log.add(&line));
     }
 }
 
-impl Complaints {
+impl ErrorLog {
     fn add(&mut self, line: &str) {
         let allocated = line.strip_prefix("Allocated port ");
         if let Some((port, to)) = allocated.and_then(|it| it.split_once(" for remote forward to "))
@@ -213,9 +216,9 @@ impl Complaints {
         } else if let Some(ours) = line.strip_prefix("gamesweep:") {
             self.last.clear();
             self.add(ours.trim());
-        } else if !line.is_empty() && !CHATTER.iter().any(|start| line.starts_with(start)) {
+        } else if !line.is_empty() && !HARMLESS.iter().any(|start| line.starts_with(start)) {
             self.last.push(line.into());
-            self.last.drain(..self.last.len().saturating_sub(COMPLAINTS_KEPT));
+            self.last.drain(..self.last.len().saturating_sub(ERROR_LINES_KEPT));
         }
     }
 }

@@ -12,9 +12,11 @@ use clap::Args;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use super::binary::Binary;
-use super::{Source, USUAL_FOLDER, draft, print, quoted};
+use super::access::WorkerAccess;
+use super::binary::{Binary, USUAL_FOLDER};
+use super::shell::quoted;
 use crate::failure::Failure;
+use crate::files::{draft, print};
 use crate::input::values::parse_seconds;
 use crate::machine::allocation::SLURM_VARIABLES;
 use crate::text::say;
@@ -45,7 +47,7 @@ pub struct SlurmArguments {
     #[arg(last = true, value_name = "SBATCH OPTIONS")]
     options: Vec<OsString>,
     #[command(flatten)]
-    source: Source,
+    worker_access: WorkerAccess,
 }
 
 pub async fn launch(arguments: SlurmArguments) -> Result<(), Failure> {
@@ -56,7 +58,7 @@ pub async fn launch(arguments: SlurmArguments) -> Result<(), Failure> {
             "sbatch would take {first:?} for a script; give only its options, as in -- --time 60"
         )));
     }
-    let access = arguments.source.read()?;
+    let access = arguments.worker_access.read()?;
     let is_loopback = |it: &String| it.parse::<SocketAddr>().is_ok_and(|it| it.ip().is_loopback());
     if access.addresses.iter().all(is_loopback) {
         say!("gamesweep: other nodes cannot reach a coordinator on loopback; use --listen 0.0.0.0");

@@ -11,12 +11,14 @@ use gamesweep_proto::dial;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
-use super::binary::Binary;
+use super::access::WorkerAccess;
+use super::binary::{Binary, USUAL_FOLDER};
 use super::here::{Order, RUNNING, STARTED, Start};
 use super::hosts::{self, Host};
-use super::login::{self, DENIED, Login};
-use super::{Source, USUAL_FOLDER, print, quoted};
-use crate::failure::Failure;
+use super::login::{self, Login};
+use super::shell::quoted;
+use crate::failure::{Cause, Failure};
+use crate::files::print;
 use crate::input::values::{parse_memory, parse_seconds, parse_threads};
 
 /// An sshd with the usual settings, such as a jump host's, drops logins beyond ten at once.
@@ -72,7 +74,7 @@ pub struct SshArguments {
     #[arg(long, value_name = "TIME", value_parser = parse_seconds, help_heading = "Workers")]
     idle_exit: Option<u64>,
     #[command(flatten)]
-    source: Source,
+    worker_access: WorkerAccess,
 }
 
 /// Gives a path that no command on the host can take for an option.
@@ -98,7 +100,7 @@ fn parse_configuration(text: &str) -> Result<PathBuf, String> {
 }
 
 /// What the hosts are given. A stop needs none of it.
-struct Cargo {
+struct Payload {
     access: Access,
     binaries: Vec<Binary>,
     /// The coordinator's address, as this machine reaches it.
@@ -107,7 +109,7 @@ struct Cargo {
 
 struct Launch {
     arguments: SshArguments,
-    cargo: Option<Cargo>,
+    payload: Option<Payload>,
     logins: Semaphore,
 }
 
@@ -123,8 +125,8 @@ pub async fn launch(arguments: SshArguments) -> Result<(), Failure> {
         let refuse = |error| Failure::bad_input(format!("cannot read {}: {error}", file.display()));
         std::fs::File::open(file).map_err(refuse)?;
     }
-    let cargo = if arguments.stop { None } else { Some(Cargo::load(&arguments).await?) };
-    let launch = Arc::new(Launch { arguments, cargo, logins: Semaphore::new(LOGINS_AT_ONCE) });
+    let payload = if arguments.stop { None } else { Some(Payload::load(&arguments).await?) };
+    let launch = Arc::new(Launch { arguments, payload, logins: Semaphore::new(LOGINS_AT_ONCE) });
     if launch.arguments.dry_run {
         return hosts.iter().try_for_each(|host| launch.describe(host));
     }
@@ -146,9 +148,9 @@ pub async fn launch(arguments: SshArguments) -> Result<(), Failure> {
     }
 }
 
-impl Cargo {
+impl Payload {
     async fn load(arguments: &SshArguments) -> Result<Self, Failure> {
-        let access = arguments.source.read()?;
+        let access = arguments.worker_access.read()?;
         let binaries = match &arguments.binary[..] {
             [] => vec![Binary::read(None)?],
             paths => paths.iter().map(|path| Binary::read(Some(path))).collect::<Result<_, _>>()?,
@@ -164,7 +166,7 @@ impl Cargo {
 
 impl Launch {
     fn command(&self, host: &Host) -> Vec<OsString> {
-        let tunnel = self.cargo.as_ref().and_then(|cargo| cargo.tunnel.as_deref());
+        let tunnel = self.payload.as_ref().and_then(|payload| payload.tunnel.as_deref());
         login::command(host, self.arguments.ssh_config.as_deref(), tunnel)
     }
 
@@ -180,14 +182,15 @@ impl Launch {
     fn describe(&self, host: &Host) -> Result<(), Failure> {
         let (name, folder) = (host, quoted([&self.arguments.dir])?);
         print(format!("{name}: would log in with {}", quoted(self.command(host))?))?;
-        let Some(cargo) = &self.cargo else {
+        let Some(payload) = &self.payload else {
             return print(format!("{name}: would stop the worker in {folder}"));
         };
         let mut binaries = Vec::new();
-        for Binary { path, processor, .. } in &cargo.binaries {
+        for Binary { path, processor, .. } in &payload.binaries {
             binaries.push(format!("{} ({processor})", quoted([path])?));
         }
-        let (binaries, access) = (binaries.join(" or "), quoted([self.arguments.source.file()])?);
+        let (binaries, access) =
+            (binaries.join(" or "), quoted([self.arguments.worker_access.file()])?);
         print(format!("{name}: would copy {binaries} and {access} into {folder}"))?;
         print(format!("{name}: would run gamesweep work {}", self.worker_flags(host).join(" ")))
     }
@@ -196,7 +199,7 @@ impl Launch {
         let mut visit = self.visit(host, false).await;
         // A worker that soon leaves by itself could not be told from one that was killed.
         let should_stay =
-            self.cargo.is_some() && self.arguments.idle_exit.is_none_or(|it| it >= 60);
+            self.payload.is_some() && self.arguments.idle_exit.is_none_or(|it| it >= 60);
         if should_stay && visit.as_ref().is_ok_and(|it| it.login.is_none() && it.news != RUNNING) {
             visit = self.confirm(host).await.and(visit);
         }
@@ -205,14 +208,13 @@ impl Launch {
     }
 
     /// Logs in again, to see that the worker has outlived the first login.
-    async fn confirm(&self, host: &Host) -> Result<(), String> {
+    async fn confirm(&self, host: &Host) -> Result<(), Failure> {
         tokio::time::sleep(AFTER_LOGOUT).await;
         match self.visit(host, true).await {
-            Ok(Visit { news, .. }) if news == STARTED => Err(
+            Ok(Visit { news, .. }) if news == STARTED => Err(Failure::failed(
                 "the host ends a worker with its login, as systemd does under KillUserProcesses=yes; \
-                 launch with --watch, which stays logged in"
-                    .into(),
-            ),
+                 launch with --watch, which stays logged in",
+            )),
             _ => Ok(()),
         }
     }
@@ -237,7 +239,7 @@ impl Launch {
                         pause = FIRST_PAUSE;
                     }
                 }
-                Err(cause) if cause.contains(DENIED) => pause = PAUSE_WHEN_DENIED,
+                Err(Failure { cause: Some(Cause::DeniedLogin), .. }) => pause = PAUSE_WHEN_DENIED,
                 Err(_) => {}
             }
             tokio::time::sleep(pause).await;
@@ -245,16 +247,17 @@ impl Launch {
         }
     }
 
-    async fn visit(&self, host: &Host, is_return: bool) -> Result<Visit, String> {
+    async fn visit(&self, host: &Host, is_return: bool) -> Result<Visit, Failure> {
         let mut turn = self.logins.acquire().await.ok();
         let mut login = Login::open(&self.command(host)).await?;
         let (folder, mut binary) = (&self.arguments.dir, None);
         loop {
-            let (word, rest) = login.hear().await?;
-            match (word.as_str(), &self.cargo, binary) {
+            let (word, rest) = login.receive().await?;
+            match (word.as_str(), &self.payload, binary) {
                 ("system", None, _) => login.send(format!("{folder}\nstop\n").as_bytes()).await?,
-                ("system", Some(cargo), _) => {
-                    let chosen = *binary.insert(Binary::choose(&cargo.binaries, &rest)?);
+                ("system", Some(payload), _) => {
+                    let chosen = *binary
+                        .insert(Binary::choose(&payload.binaries, &rest).map_err(Failure::failed)?);
                     let (name, size) = (chosen.file_name(), chosen.bytes.len());
                     login.send(format!("{folder}\n{name} {size}\n").as_bytes()).await?;
                 }
@@ -262,7 +265,7 @@ impl Launch {
                 ("ready", ..) => {
                     drop(turn.take());
                     let order = self.order(host, binary, is_return, &mut login).await?;
-                    let line = serde_json::to_string(&order).map_err(|error| error.to_string())?;
+                    let line = serde_json::to_string(&order).map_err(Failure::failed)?;
                     login.send((line + "\n").as_bytes()).await?;
                 }
                 ("done", ..) => return Ok(Visit { news: rest, login: None }),
@@ -271,7 +274,10 @@ impl Launch {
                     login.keep_open();
                     return Ok(Visit { news: rest, login: Some(login) });
                 }
-                _ => return Err(format!("its gamesweep says {word:?}; is it another release?")),
+                _ => {
+                    let message = format!("its gamesweep says {word:?}; is it another release?");
+                    return Err(Failure::failed(message));
+                }
             }
         }
     }
@@ -282,15 +288,15 @@ impl Launch {
         binary: Option<&Binary>,
         is_return: bool,
         login: &mut Login,
-    ) -> Result<Order, String> {
-        let (Some(cargo), Some(binary)) = (&self.cargo, binary) else { return Ok(Order::Stop) };
-        let tunnel = match &cargo.tunnel {
+    ) -> Result<Order, Failure> {
+        let (Some(payload), Some(binary)) = (&self.payload, binary) else { return Ok(Order::Stop) };
+        let tunnel = match &payload.tunnel {
             Some(address) => Some(login.tunnel_port(address).await?),
             None => None,
         };
         Ok(Order::Start(Start {
             binary: binary.digest.clone(),
-            access: cargo.access.clone(),
+            access: payload.access.clone(),
             flags: self.worker_flags(host),
             tunnel,
             watch: self.arguments.watch,
@@ -299,10 +305,10 @@ impl Launch {
     }
 }
 
-fn news(visit: &Result<Visit, String>) -> String {
+fn news(visit: &Result<Visit, Failure>) -> String {
     match visit {
         Ok(visit) => visit.news.clone(),
-        Err(cause) => format!("failed: {cause}"),
+        Err(failure) => format!("failed: {}", failure.message),
     }
 }
 

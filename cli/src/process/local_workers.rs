@@ -15,33 +15,34 @@ use tokio::task::JoinSet;
 use crate::failure::Failure;
 use crate::input::values::{parse_memory, parse_name, parse_threads};
 use crate::machine::{self, worker_name};
-use crate::process::logging::Logging;
+use crate::process::logging::FLAGS_FOR_A_CHILD;
+use crate::text::say;
 
 const WORKER_LIMIT: i64 = 1024;
 /// A worker that dies this soon, this many times in a row, is not started again.
 const SHORT_LIFE: Duration = Duration::from_millis(250);
 const SHORT_LIVES: u32 = 30;
-const FAREWELL: Duration = Duration::from_secs(1);
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Default)]
+#[command(next_help_heading = "Local workers")]
 pub struct LocalWorkerArguments {
     /// Worker processes to start here. One does best, since each holds its own tables
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=WORKER_LIMIT))]
-    #[arg(help_heading = "Local workers")]
     pub workers: Option<u32>,
     /// Threads for each [default: the cores, shared out]
     #[arg(long, global = true, value_name = "N", value_parser = parse_threads)]
-    #[arg(help_heading = "Local workers")]
     threads: Option<u32>,
     /// Memory for each, such as 8G [default: four fifths of what is free, shared out]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
-    #[arg(help_heading = "Local workers")]
     memory: Option<u64>,
     /// They answer for their results as NAME-1, NAME-2, ... [default: the host name]
     #[arg(long, global = true, value_parser = parse_name)]
-    #[arg(help_heading = "Local workers")]
     name: Option<String>,
+    /// The coordinator listens for workers from elsewhere too.
+    #[arg(skip)]
+    pub others_may_join: bool,
 }
 
 impl LocalWorkerArguments {
@@ -66,9 +67,9 @@ impl LocalWorkerArguments {
         format!("{}-{number}", self.name.clone().unwrap_or_else(worker_name::usual_name))
     }
 
-    pub fn check(&self, others_may_join: bool) -> Result<(), Failure> {
+    pub fn check(&self) -> Result<(), Failure> {
         let count = self.count();
-        if count == 0 && !others_may_join {
+        if count == 0 && !self.others_may_join {
             return Err(Failure::bad_input(
                 "--workers 0 would wait for ever; start some, or let others join `run --listen`",
             ));
@@ -77,49 +78,41 @@ impl LocalWorkerArguments {
             Failure::bad_input(format!("--name will not do: with -{count} after it, {cause}"))
         })
     }
-}
 
-pub struct LocalWorkers {
-    supervisors: JoinSet<Failure>,
-    stopping: watch::Sender<bool>,
-}
-
-impl LocalWorkers {
-    /// With no access, because the coordinator is another process, it starts none.
-    pub fn start(
-        access: Option<&Access>,
-        arguments: &LocalWorkerArguments,
-        logging: Logging,
-    ) -> Self {
-        let mut workers = Self { supervisors: JoinSet::new(), stopping: watch::Sender::new(false) };
-        let (Some(access), count @ 1..) = (access, arguments.count()) else { return workers };
-        let (threads, memory) = (arguments.threads(), arguments.memory());
-        for number in 1..=count {
-            let name = arguments.name(number);
-            let mut flags = vec![format!("--name={name}"), format!("--threads={threads}")];
-            flags.push(format!("--memory={memory}"));
-            flags.extend(logging.for_a_child());
-            let stopping = workers.stopping.subscribe();
-            workers.supervisors.spawn(supervise(access.clone(), flags, stopping));
+    /// Keeps the workers running until `work` is done. With no access, because the coordinator is
+    /// another process, it starts none.
+    pub async fn run_during<T>(
+        &self,
+        access: Option<Access>,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let (Some(access), count @ 1..) = (access, self.count()) else { return work.await };
+        let (mut supervisors, stopping) = (JoinSet::new(), watch::Sender::new(false));
+        let (threads, memory) = (self.threads(), self.memory());
+        for name in (1..=count).map(|number| self.name(number)) {
+            let flags = vec![
+                format!("--name={name}"),
+                format!("--threads={threads}"),
+                format!("--memory={memory}"),
+            ];
+            supervisors.spawn(supervise(access.clone(), flags, stopping.subscribe()));
         }
-        workers
-    }
-
-    /// Waits until every worker has ended for good. With no workers, that is never.
-    pub async fn all_gone(&mut self) -> Failure {
-        let mut last = None;
-        while let Some(ended) = self.supervisors.join_next().await {
-            last = Some(ended.unwrap_or_else(Failure::failed));
-        }
-        match last {
-            Some(failure) => failure,
-            None => std::future::pending().await,
-        }
-    }
-
-    pub async fn stop(mut self) {
-        self.stopping.send_replace(true);
-        while self.supervisors.join_next().await.is_some() {}
+        let mut work = std::pin::pin!(work);
+        let outcome = loop {
+            tokio::select! {
+                outcome = &mut work => break outcome,
+                Some(ended) = supervisors.join_next() => match ended.unwrap_or_else(Failure::failed) {
+                    _ if !supervisors.is_empty() => {}
+                    failure if self.others_may_join => {
+                        say!("gamesweep: {}. The sweep waits for others to join.", failure.message)
+                    }
+                    failure => break Err(failure),
+                },
+            }
+        };
+        stopping.send_replace(true);
+        while supervisors.join_next().await.is_some() {}
+        outcome
     }
 }
 
@@ -131,13 +124,13 @@ async fn supervise(
 ) -> Failure {
     let mut short_lives = 0;
     let cause = loop {
-        let born = Instant::now();
-        let status = match live(&access, &flags, &mut stopping).await {
+        let started = Instant::now();
+        let status = match run_once(&access, &flags, &mut stopping).await {
             Err(error) => return Failure::failed(format!("cannot start a worker: {error}")),
             Ok(Some(status)) if !*stopping.borrow() => status,
             Ok(_) => break "they were stopped".into(),
         };
-        short_lives = if born.elapsed() < SHORT_LIFE { short_lives + 1 } else { 0 };
+        short_lives = if started.elapsed() < SHORT_LIFE { short_lives + 1 } else { 0 };
         if matches!(status.code(), Some(1 | 2)) {
             break format!("the last one failed ({status})");
         } else if short_lives == SHORT_LIVES {
@@ -148,7 +141,7 @@ async fn supervise(
 }
 
 /// Gives how the worker ended, unless it was stopped.
-async fn live(
+async fn run_once(
     access: &Access,
     flags: &[String],
     stopping: &mut watch::Receiver<bool>,
@@ -156,6 +149,7 @@ async fn live(
     let mut child = Command::new(std::env::current_exe()?)
         .args(["work", "--tethered"])
         .args(flags)
+        .args(FLAGS_FOR_A_CHILD.get().into_iter().flatten())
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         // Ctrl-C is for the parent, which would otherwise start the worker again.
@@ -163,9 +157,9 @@ async fn live(
         .kill_on_drop(true)
         .spawn()?;
     // The secret goes through the pipe, and not through the arguments, which all can read.
-    let mut tether = child.stdin.take();
-    if let Some(tether) = &mut tether {
-        let _ = tether.write_all((serde_json::to_string(access)? + "\n").as_bytes()).await;
+    let mut input = child.stdin.take();
+    if let Some(input) = &mut input {
+        let _ = input.write_all((serde_json::to_string(access)? + "\n").as_bytes()).await;
     }
     tokio::select! {
         status = child.wait() => return status.map(Some),
@@ -175,7 +169,7 @@ async fn live(
     if let Some(process) = child.id().and_then(|id| Pid::from_raw(id as i32)) {
         let _ = kill_process(process, Signal::TERM);
     }
-    if tokio::time::timeout(FAREWELL, child.wait()).await.is_err() {
+    if tokio::time::timeout(TIME_TO_STOP, child.wait()).await.is_err() {
         child.kill().await?;
     }
     Ok(None)

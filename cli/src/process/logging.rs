@@ -1,6 +1,7 @@
 //! Logs on standard error, as text or as one JSON object a line.
 
 use std::io::IsTerminal;
+use std::sync::OnceLock;
 
 use clap::{Args, ValueEnum};
 use tracing::level_filters::LevelFilter;
@@ -9,13 +10,16 @@ use tracing_subscriber::prelude::*;
 
 use super::warnings::Warnings;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+/// The flags that make a local worker log as this process does.
+pub static FLAGS_FOR_A_CHILD: OnceLock<[String; 4]> = OnceLock::new();
+
+#[derive(Clone, Copy, ValueEnum)]
 enum LogFormat {
     Text,
     Json,
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args)]
 #[command(next_help_heading = "Logs")]
 pub struct Logging {
     /// off, error, warn, info or debug [default: info for serve and work, else warn]
@@ -34,20 +38,15 @@ impl Logging {
             .with_writer(std::io::stderr)
             .with_target(false)
             .log_internal_errors(false);
-        let layer = match self.log_format {
-            LogFormat::Text => layer.with_ansi(std::io::stderr().is_terminal()).boxed(),
-            LogFormat::Json => layer.json().flatten_event(true).boxed(),
+        let (format, layer) = match self.log_format {
+            LogFormat::Text => ("text", layer.with_ansi(std::io::stderr().is_terminal()).boxed()),
+            LogFormat::Json => ("json", layer.json().flatten_event(true).boxed()),
         };
+        let level = self.log.unwrap_or(LevelFilter::ERROR).to_string();
+        let _ = FLAGS_FOR_A_CHILD.set(["--log", &level, "--log-format", format].map(String::from));
         tracing_subscriber::registry()
             .with(layer.with_filter(ours(self.log.unwrap_or(usual))))
             .with(Warnings.with_filter(ours(LevelFilter::WARN)))
             .init();
-    }
-
-    /// The flags that make a local worker log as its parent does.
-    pub fn for_a_child(self) -> [String; 4] {
-        let format = if self.log_format == LogFormat::Json { "json" } else { "text" };
-        let level = self.log.unwrap_or(LevelFilter::ERROR).to_string();
-        ["--log".into(), level, "--log-format".into(), format.into()]
     }
 }

@@ -4,7 +4,6 @@
 use std::collections::VecDeque;
 use std::fmt::{Debug, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
 use tracing::field::{Field, Visit};
@@ -47,7 +46,7 @@ pub fn latest() -> Latest {
 
 impl<S: Subscriber> Layer<S> for Warnings {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
-        let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let time = gamesweep_proto::milliseconds_now() / 1000;
         let mut warning = Warning { time, ..Warning::default() };
         event.record(&mut warning);
         let mut latest = lock();

@@ -1,11 +1,9 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use gamesweep_shared::cram::{Board, Sum};
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::input::list_file;
+use crate::input::list_file::ListFile;
 
 /// Count the states of sums of Cram boards, under each licence to substitute
 ///
@@ -23,20 +21,16 @@ pub struct Sums {
     /// Take every sum of K of the boards, with repetition. K may be a range such as 2..4
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     components: Option<String>,
-    /// Read more from a file: one a line, or a column saved from a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    #[command(flatten)]
+    file: ListFile,
 }
 
 impl Sums {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let (typed, file) = (&self.sums, self.from.as_deref());
-        Ok(match &self.components {
-            None => json!({"sums": list_file::gather_boards(typed, file, Sum::range)?}),
-            Some(components) => {
-                let boards = list_file::gather_boards(typed, file, Board::range)?;
-                json!({"boards": boards, "components": components})
-            }
+        let Self { sums, components, file } = self;
+        Ok(match components {
+            None => json!({"sums": file.boards(sums, Sum::range)?}),
+            Some(k) => json!({"boards": file.boards(sums, Board::range)?, "components": k}),
         })
     }
 }
@@ -57,14 +51,12 @@ pub struct Boards {
     /// Whoever makes the last move loses
     #[arg(long)]
     misere: bool,
-    /// Read more from a file: one a line, or a column saved from a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    #[command(flatten)]
+    file: ListFile,
 }
 
 impl Boards {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let boards = list_file::gather_boards(&self.boards, self.from.as_deref(), Board::range)?;
-        Ok(json!({"boards": boards, "misere": self.misere}))
+        Ok(json!({"boards": self.file.boards(&self.boards, Board::range)?, "misere": self.misere}))
     }
 }

@@ -1,11 +1,9 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use gamesweep_shared::partizan::domineering::Board;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::input::list_file;
+use crate::input::list_file::ListFile;
 
 /// Find the values of Domineering boards, and score the rule "leave the fewest replies"
 ///
@@ -20,14 +18,12 @@ pub struct Arguments {
     /// Rows by columns such as 3x4, a range such as 3x4..9, or a grid such as '..#|...'
     #[arg(value_name = "BOARD", required_unless_present = "from")]
     boards: Vec<String>,
-    /// Read more from a file: one a line, or a column saved from a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    #[command(flatten)]
+    file: ListFile,
 }
 
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let boards = list_file::gather_boards(&self.boards, self.from.as_deref(), Board::range)?;
-        Ok(json!({"boards": boards}))
+        Ok(json!({"boards": self.file.boards(&self.boards, Board::range)?}))
     }
 }

@@ -14,33 +14,32 @@ use serde_json::Value;
 
 use crate::failure::Failure;
 
-#[derive(Subcommand)]
-#[command(subcommand_value_name = "CENSUS", subcommand_help_heading = "Censuses")]
-pub enum CensusArguments {
-    Staircase(staircase::Arguments),
-    Quotients(quotients::Arguments),
-    Semigroups(semigroups::Arguments),
-    Sylver(sylver::Arguments),
-    CramSums(cram::Sums),
-    Cram(cram::Boards),
-    Forms(forms::Arguments),
-    Domineering(domineering::Arguments),
-    Recipes(recipes::Arguments),
+/// Makes a subcommand of each census, from a clap struct that has a method `parameters`.
+macro_rules! censuses {
+    ($($name:literal => $variant:ident($arguments:ty),)*) => {
+        #[derive(Subcommand)]
+        #[command(subcommand_value_name = "CENSUS", subcommand_help_heading = "Censuses")]
+        pub enum CensusArguments {
+            $(#[command(name = $name)] $variant($arguments),)*
+        }
+
+        impl CensusArguments {
+            /// The census's name, and its parameters.
+            pub fn parameters(&self) -> Result<(&'static str, Value), Failure> {
+                match self { $(Self::$variant(it) => Ok(($name, it.parameters()?)),)* }
+            }
+        }
+    };
 }
 
-impl CensusArguments {
-    /// The census's name, and its parameters.
-    pub fn parameters(&self) -> Result<(&'static str, Value), Failure> {
-        match self {
-            Self::Staircase(arguments) => Ok(("staircase", arguments.parameters())),
-            Self::Quotients(arguments) => Ok(("quotients", arguments.parameters()?)),
-            Self::Semigroups(arguments) => Ok(("semigroups", arguments.parameters())),
-            Self::CramSums(arguments) => Ok(("cram-sums", arguments.parameters()?)),
-            Self::Cram(arguments) => Ok(("cram", arguments.parameters()?)),
-            Self::Sylver(arguments) => Ok(("sylver", arguments.parameters())),
-            Self::Forms(arguments) => Ok(("forms", arguments.parameters()?)),
-            Self::Domineering(arguments) => Ok(("domineering", arguments.parameters()?)),
-            Self::Recipes(arguments) => Ok(("recipes", arguments.parameters()?)),
-        }
-    }
+censuses! {
+    "staircase" => Staircase(staircase::Arguments),
+    "quotients" => Quotients(quotients::Arguments),
+    "semigroups" => Semigroups(semigroups::Arguments),
+    "sylver" => Sylver(sylver::Arguments),
+    "cram-sums" => CramSums(cram::Sums),
+    "cram" => Cram(cram::Boards),
+    "forms" => Forms(forms::Arguments),
+    "domineering" => Domineering(domineering::Arguments),
+    "recipes" => Recipes(recipes::Arguments),
 }

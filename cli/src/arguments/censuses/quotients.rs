@@ -1,12 +1,10 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::quotient::DEFAULT_EFFORT;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::input::list_file;
+use crate::input::list_file::ListFile;
 use crate::input::list_header::GAMES;
 
 /// Find the misère quotients of octal games, and prove their periods
@@ -22,9 +20,8 @@ pub struct Arguments {
     /// Octal codes such as 0.137 or 4.7, or names such as dawson or kayles
     #[arg(value_name = "GAME", required_unless_present_any = ["from", "digits"])]
     games: Vec<String>,
-    /// Read more from a file: one a line, or a column saved from a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    #[command(flatten)]
+    file: ListFile,
     /// Take every code 0.d1...dN instead
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     digits: Option<u64>,
@@ -38,8 +35,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let Self { games, from, digits, to, effort } = self;
-        let games = list_file::gather(games, from.as_deref(), GAMES, str::parse::<Game>)?;
+        let Self { games, file, digits, to, effort } = self;
+        let games = file.items(games, GAMES, str::parse::<Game>)?;
         let games: Vec<_> = games.iter().map(Game::to_string).collect();
         Ok(json!({"games": games, "digits": digits, "to": to, "effort": effort}))
     }

@@ -1,11 +1,9 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use gamesweep_shared::sums::Ruleset;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::input::list_file;
+use crate::input::list_file::ListFile;
 use crate::input::list_header::Spelling;
 
 /// Test when a sum may be solved one component at a time
@@ -21,9 +19,8 @@ pub struct Arguments {
     /// or capture [default: all]
     #[arg(value_name = "RULESET")]
     rulesets: Vec<String>,
-    /// Read more from a file: one a line, or a column saved from a spreadsheet
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    #[command(flatten)]
+    file: ListFile,
     /// The most heaps in a sum [default: each ruleset's own]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     heaps: Option<u64>,
@@ -34,12 +31,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        let Self { rulesets, from, heaps, to } = self;
+        let Self { rulesets, file, heaps, to } = self;
         let known = Vec::from_iter(Ruleset::all().map(|ruleset| ruleset.to_string()));
         let first_words = Vec::from_iter(known.iter().filter_map(|name| name.split('-').next()));
-        let spelling = Spelling::Names(&first_words);
         let rulesets =
-            list_file::gather(rulesets, from.as_deref(), spelling, str::parse::<Ruleset>)?;
+            file.items(rulesets, Spelling::Names(&first_words), str::parse::<Ruleset>)?;
         let names: Vec<_> = rulesets.iter().map(Ruleset::to_string).collect();
         Ok(json!({"rulesets": names, "heaps": heaps, "to": to}))
     }

@@ -1,10 +1,13 @@
 use clap::Args;
+use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::failure::Failure;
 
 /// Count numerical semigroups by genus, by multiplicity and by Frobenius number
 ///
 /// Tables: counts, multiplicity, frobenius.
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(after_help = "\
 Examples:
   gamesweep run semigroups --genus 60 --table counts
@@ -16,8 +19,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parameters(&self) -> Value {
-        json!({"genus": self.genus})
+    pub fn parameters(&self) -> Result<Value, Failure> {
+        Ok(json!(self))
     }
 }
 

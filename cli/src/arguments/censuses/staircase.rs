@@ -1,10 +1,13 @@
 use clap::Args;
+use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::failure::Failure;
 
 /// Count the misère classes of an octal game, heap by heap
 ///
 /// Tables: steps, classes, and on request questions.
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(after_help = "\
 Examples:
   gamesweep run staircase dawson --to 40
@@ -28,8 +31,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parameters(&self) -> Value {
-        let Self { game, to, positions, tests, method } = self;
-        json!({"game": game, "to": to, "positions": positions, "tests": tests, "method": method})
+    pub fn parameters(&self) -> Result<Value, Failure> {
+        Ok(json!(self))
     }
 }

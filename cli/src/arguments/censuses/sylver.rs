@@ -1,12 +1,14 @@
 use clap::Args;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::semigroups::parse_genus;
+use crate::failure::Failure;
 
 /// Solve Sylver Coinage on every numerical semigroup up to a genus, and score rules for moving
 ///
 /// Tables: genera, rules, rules-by-genus, lengths, and on request striking, p-positions and paired.
-#[derive(Args)]
+#[derive(Args, Serialize)]
 #[command(after_help = "\
 Examples:
   gamesweep run sylver --genus 31 --table genera --table rules
@@ -22,7 +24,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parameters(&self) -> Value {
-        json!({"genus": self.genus, "list_from": self.list_from})
+    pub fn parameters(&self) -> Result<Value, Failure> {
+        Ok(json!(self))
     }
 }

@@ -6,13 +6,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gamesweep_proto::v1::StatusRequest;
 use tempfile::NamedTempFile;
 use tonic::{Code, Status};
 
-use crate::client::session::{Client, Line};
+use crate::client::session::Client;
 use crate::client::table_reader::{Excerpt, TableReader, tables_of};
 use crate::failure::Failure;
+use crate::files::folder_of;
 
 #[derive(Args)]
 pub struct PlotArguments {
@@ -42,11 +42,11 @@ impl PlotArguments {
         Err(Failure::bad_input(format!("cannot plot to {path:?}: {cause}")))
     }
 
-    pub async fn draw(&self, line: &mut Line, sweep: &str) -> Result<(), Failure> {
+    pub async fn draw(&self, client: &mut Client, sweep: &str) -> Result<(), Failure> {
         let Some(path) = &self.plot else { return Ok(()) };
         // Each read that fails in this way has had one damaged stage set aside, so this ends.
         let excerpt = loop {
-            match first_table(&mut line.client, sweep).await {
+            match first_table(client, sweep).await {
                 Err(status) if status.code() == Code::DataLoss => {}
                 outcome => break outcome?,
             }
@@ -57,7 +57,7 @@ impl PlotArguments {
 }
 
 async fn first_table(client: &mut Client, name: &str) -> Result<Excerpt, Status> {
-    let sweeps = client.status(StatusRequest { sweep: name.into() }).await?.into_inner().sweeps;
+    let sweeps = client.status(name).await?.sweeps;
     let (Some(sweep), false) = (sweeps.first(), name.is_empty()) else {
         return Err(Status::not_found(format!("there is no sweep {name:?}")));
     };
@@ -65,10 +65,6 @@ async fn first_table(client: &mut Client, name: &str) -> Result<Excerpt, Status>
         .await?
         .excerpt(super::ROWS)
         .await
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
