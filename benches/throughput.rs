@@ -89,6 +89,7 @@ async fn measure(shards: u64) {
             threads: 1,
             memory: 1 << 20,
             idle_exit: None,
+            on_join: || (),
         };
         let (catalog, never) = (toy::catalog::<HONEST>(), std::future::pending());
         tokio::spawn(

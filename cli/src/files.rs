@@ -36,3 +36,11 @@ pub fn draft(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 pub fn print(line: impl std::fmt::Display) -> Result<(), Failure> {
     writeln!(io::stdout(), "{line}").map_err(Failure::printing)
 }
+
+/// For a process that is of no use without the one that feeds it.
+pub fn exit_when_stdin_closes() {
+    std::thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(0);
+    });
+}

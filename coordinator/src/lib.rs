@@ -16,5 +16,4 @@ mod server;
 mod service;
 pub mod store;
 
-pub use listening::Listen;
 pub use server::{Coordinator, CoordinatorError, Purpose, Settings};

@@ -3,8 +3,8 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::ops::Range;
-use std::str::FromStr;
 
+use gamesweep_proto::address::Address;
 use tokio::net::TcpListener;
 
 /// Below the ports that systems give to outgoing connections, so that none of those can take ours
@@ -12,61 +12,24 @@ use tokio::net::TcpListener;
 const LASTING_PORTS: Range<u16> = 20000..32000;
 const TRIES: usize = 50;
 
-/// `HOST`, `HOST:PORT` or `PORT`. With no port, or port 0, the store's own is used.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listen {
-    host: String,
-    port: Option<u16>,
+/// With no port, or port 0, the store's own is used.
+fn chosen_port(address: &Address) -> Option<u16> {
+    address.port.filter(|&port| port != 0)
 }
 
-impl Default for Listen {
-    fn default() -> Self {
-        Self { host: Ipv4Addr::LOCALHOST.to_string(), port: None }
-    }
-}
-
-impl FromStr for Listen {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let bad = |cause| format!("{cause}; write HOST or HOST:PORT, such as 0.0.0.0:7431");
-        let (host, port) = match text.rsplit_once(':') {
-            _ if text.trim_matches(['[', ']']).parse::<Ipv6Addr>().is_ok() => (text, "0"),
-            Some(parts) => parts,
-            None if text.bytes().all(|byte| byte.is_ascii_digit()) => ("", text),
-            None => (text, "0"),
-        };
-        let port: u16 = port.parse().map_err(|_| bad("the port is not a number up to 65535"))?;
-        let host = host.trim_matches(['[', ']']);
-        let is_name =
-            host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-        if !is_name && host.parse::<Ipv6Addr>().is_err() {
-            return Err(bad("the host is neither a name nor an address"));
-        }
-        let host = if host.is_empty() { Self::default().host } else { host.into() };
-        Ok(Self { host, port: (port != 0).then_some(port) })
-    }
-}
-
-impl Listen {
-    fn with_port(&self, default: u16) -> String {
-        let port = self.port.unwrap_or(default);
-        match self.host.contains(':') {
-            true => format!("[{}]:{port}", self.host),
-            false => format!("{}:{port}", self.host),
-        }
-    }
-
-    /// On failure, gives the address that was tried.
-    pub(crate) async fn bind(&self, kept: Option<u16>) -> Result<TcpListener, (String, io::Error)> {
-        let mut tries = if self.port.or(kept).is_some() { 1 } else { TRIES };
-        loop {
-            tries -= 1;
-            let address = self.with_port(kept.unwrap_or_else(|| fastrand::u16(LASTING_PORTS)));
-            match TcpListener::bind(&address).await {
-                Err(error) if error.kind() == io::ErrorKind::AddrInUse && tries > 0 => {}
-                outcome => return outcome.map_err(|error| (address, error)),
-            }
+/// On failure, gives the address that was tried.
+pub(crate) async fn bind(
+    listen: &Address,
+    kept: Option<u16>,
+) -> Result<TcpListener, (String, io::Error)> {
+    let port = chosen_port(listen).or(kept);
+    let mut tries = if port.is_some() { 1 } else { TRIES };
+    loop {
+        tries -= 1;
+        let address = listen.at(port.unwrap_or_else(|| fastrand::u16(LASTING_PORTS)));
+        match TcpListener::bind(&address).await {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse && tries > 0 => {}
+            outcome => return outcome.map_err(|error| (address, error)),
         }
     }
 }
@@ -82,7 +45,7 @@ pub(crate) fn local_address(mut bound: SocketAddr) -> String {
 }
 
 /// The addresses for the access files: those for other machines first.
-pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Listen>) -> Vec<String> {
+pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Address>) -> Vec<String> {
     let host_name = rustix::system::uname().nodename().to_string_lossy().parse().ok();
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     let own = interfaces.iter().filter(|it| it.is_oper_up() || it.is_p2p()).map(|it| it.ip());
@@ -93,8 +56,8 @@ pub(crate) fn advertised(bound: SocketAddr, advertise: Option<&Listen>) -> Vec<S
 /// up only in the hosts file and the DNS.
 fn addresses(
     bound: SocketAddr,
-    advertise: Option<Listen>,
-    host_name: Option<Listen>,
+    advertise: Option<Address>,
+    host_name: Option<Address>,
     mut own: Vec<IpAddr>,
 ) -> Vec<String> {
     let is_everywhere = bound.ip().is_unspecified();
@@ -105,7 +68,7 @@ fn addresses(
         is_served && !is_numeric && !ip.is_loopback()
     });
     let own = own.into_iter().map(|ip| SocketAddr::new(ip, bound.port()).to_string());
-    let public = public.map(|name| name.with_port(bound.port()));
+    let public = public.map(|name| name.at(chosen_port(&name).unwrap_or(bound.port())));
     let mut addresses: Vec<_> =
         public.into_iter().chain(own).chain([local_address(bound)]).collect();
     addresses.dedup();
@@ -122,6 +85,7 @@ mod tests {
             ("0.0.0.0:9", None, "desk:9 192.0.2.7:9 127.0.0.1:9"),
             ("[::]:9", None, "desk:9 192.0.2.7:9 [2001:db8::7]:9 [::1]:9"),
             ("0.0.0.0:9", Some("gate:8"), "gate:8 192.0.2.7:9 127.0.0.1:9"),
+            ("0.0.0.0:9", Some("gate:0"), "gate:9 192.0.2.7:9 127.0.0.1:9"),
             ("0.0.0.0:9", Some("192.0.2.1"), "192.0.2.1:9 127.0.0.1:9"),
             ("192.0.2.7:9", None, "192.0.2.7:9"),
             ("127.0.0.1:9", None, "127.0.0.1:9"),
@@ -133,24 +97,6 @@ mod tests {
                 addresses(bound, advertise, "desk".parse().ok(), own.into()).join(" "),
                 expected
             );
-        }
-    }
-
-    #[test]
-    fn every_form_of_address_is_read() {
-        for (text, address) in [
-            ("0.0.0.0:7431", "0.0.0.0:7431"),
-            ("0.0.0.0", "0.0.0.0:9"),
-            ("lab-3.example:0", "lab-3.example:9"),
-            ("7431", "127.0.0.1:7431"),
-            (":7431", "127.0.0.1:7431"),
-            ("[::1]:7431", "[::1]:7431"),
-            ("::", "[::]:9"),
-        ] {
-            assert_eq!(text.parse::<Listen>().unwrap().with_port(9), address);
-        }
-        for text in ["", "host:port", "host:70000", "http://host:1", "a b"] {
-            assert!(text.parse::<Listen>().is_err(), "{text}");
         }
     }
 }

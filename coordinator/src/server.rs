@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use gamesweep_census::Catalog;
 use gamesweep_proto::access::{Access, Role};
+use gamesweep_proto::address::Address;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 use crate::dispatcher::{Dispatcher, Message};
 use crate::keeper::{Command, Keeper};
-use crate::listening::{self, Listen};
+use crate::listening;
 use crate::scheduler::{Policy, Scheduler};
 use crate::service::{self, Backend};
 use crate::store::{Folder, Holder, Identity, IfMissing, StoreError};
@@ -40,8 +41,8 @@ pub struct Settings {
     pub if_missing: IfMissing,
     pub purpose: Purpose,
     /// With none, it takes any port on loopback, and leaves the access files as they are.
-    pub listen: Option<Listen>,
-    pub advertise: Option<Listen>,
+    pub listen: Option<Address>,
+    pub advertise: Option<Address>,
     pub policy: Policy,
 }
 
@@ -93,7 +94,7 @@ impl Coordinator {
     ) -> Result<Self, CoordinatorError> {
         let mut identity = Identity::load(&folder)?;
         let listener = match &settings.listen {
-            Some(listen) => listen.bind(identity.port).await,
+            Some(listen) => listening::bind(listen, identity.port).await,
             None => TcpListener::bind("127.0.0.1:0").await.map_err(|e| ("loopback".into(), e)),
         };
         let listener =

@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod access_file;
+pub mod address;
 pub mod dial;
 
 #[allow(clippy::large_enum_variant, reason = "generated")]

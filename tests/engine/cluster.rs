@@ -86,6 +86,7 @@ impl Cluster {
             threads: 1,
             memory,
             idle_exit: None,
+            on_join: || (),
         };
         let work = async move {
             gamesweep_worker::work(&access, catalog, settings, async { _ = stopped.await }).await

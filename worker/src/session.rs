@@ -107,6 +107,7 @@ async fn attend(
             Some(Order::Welcome(welcome)) => {
                 *joined = true;
                 info!(name = worker.settings.name, threads = worker.settings.threads, "joined");
+                (worker.settings.on_join)();
                 let period = Duration::from_millis(welcome.heartbeat_milliseconds.max(1).into());
                 heartbeats = interval(period);
                 heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);

@@ -20,6 +20,8 @@ pub struct Settings {
     pub memory: u64,
     /// How long it stays without work.
     pub idle_exit: Option<Duration>,
+    /// Called each time that a coordinator welcomes it.
+    pub on_join: fn(),
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -9,6 +9,9 @@ use serde_json::Value;
 use super::plot::{Plot, Record};
 use super::{BadParameters, Foresight, Kind, Outputs, Plan, ReadError, StageKey, Table};
 
+/// The most boards, or sums of boards, that a user may list.
+pub const MAX_LISTED_BOARDS: usize = 10_000;
+
 /// A kind of question. A value of the type is one such question, with checked parameters.
 pub trait Census: Send + Sync + Sized + 'static {
     /// The word after `gamesweep run`.

@@ -17,9 +17,6 @@ use crate::contract::plot::*;
 use crate::contract::*;
 pub(super) use valuation::Valuation;
 
-/// The most boards or sums in a list.
-const MAX_ITEMS: usize = 10_000;
-
 pub struct Cram {
     boards: Vec<Board>,
     misere: bool,
@@ -42,8 +39,10 @@ pub(super) fn read_list<T>(
     let mut items = Vec::new();
     for text in texts {
         items.extend(read(text).map_err(bad)?);
-        if items.len() > MAX_ITEMS {
-            return Err(bad(format!("the list passes the limit of {MAX_ITEMS} items at {text:?}")));
+        if items.len() > MAX_LISTED_BOARDS {
+            return Err(bad(format!(
+                "the list passes the limit of {MAX_LISTED_BOARDS} items at {text:?}"
+            )));
         }
     }
     if items.is_empty() {

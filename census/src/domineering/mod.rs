@@ -26,8 +26,6 @@ pub struct Parameters {
     boards: Vec<String>,
 }
 
-const MAX_BOARDS: usize = 10_000;
-
 impl Census for Domineering {
     const NAME: &str = "domineering";
     const KINDS: &[Kind] = &[
@@ -70,8 +68,9 @@ impl Census for Domineering {
             let range = Board::range(text).map_err(bad)?;
             boards.extend(range.into_iter().filter(|&board| seen.insert(board)));
         }
-        if !(1..=MAX_BOARDS).contains(&boards.len()) {
-            let cause = format!("a sweep takes 1 to {MAX_BOARDS} boards, not {}", boards.len());
+        if !(1..=MAX_LISTED_BOARDS).contains(&boards.len()) {
+            let cause =
+                format!("a sweep takes 1 to {MAX_LISTED_BOARDS} boards, not {}", boards.len());
             return Err(BadParameters(format!("{cause}. For example: 4x4 3x4..9")));
         }
         Ok(Self(boards))

@@ -258,6 +258,9 @@ pub struct Work {
     /// Internal: read the access file from standard input, and exit when that closes
     #[arg(long, hide = true)]
     pub tethered: bool,
+    /// Internal: write a line to standard output on joining the coordinator
+    #[arg(long, hide = true)]
+    pub tell_join: bool,
 }
 
 #[derive(Args)]

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::Args;
 use gamesweep_coordinator::store::IfMissing;
-use gamesweep_coordinator::{Listen, Purpose, Settings};
+use gamesweep_coordinator::{Purpose, Settings};
+use gamesweep_proto::address::Address;
 
 use crate::input::values::parse_seconds;
 
@@ -55,15 +56,19 @@ impl Target {
 #[command(next_help_heading = "Network")]
 pub struct Network {
     /// Where to listen: HOST or HOST:PORT. With no port, the store keeps one of its own
-    #[arg(long, global = true, value_name = "ADDR")]
-    pub listen: Option<Listen>,
+    #[arg(long, global = true, value_name = "ADDR", value_parser = parse_address)]
+    pub listen: Option<Address>,
     /// The name by which other machines reach this one [default: its host name]
-    #[arg(long, global = true, value_name = "HOST")]
-    pub advertise: Option<Listen>,
+    #[arg(long, global = true, value_name = "HOST", value_parser = parse_address)]
+    pub advertise: Option<Address>,
     /// How long a worker may be silent before its shards go to others, such as 90s or 10m
     #[arg(long, global = true, value_name = "TIME", default_value = "30s")]
     #[arg(value_parser = parse_seconds)]
     pub lease_timeout: u64,
+}
+
+fn parse_address(text: &str) -> Result<Address, String> {
+    text.parse().map_err(|cause| format!("{cause}; write HOST or HOST:PORT, such as 0.0.0.0:7431"))
 }
 
 impl Network {

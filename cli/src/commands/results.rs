@@ -4,12 +4,11 @@ use gamesweep_coordinator::Purpose;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
 use serde_json::{Map, Value, json};
-use tonic::Code;
 
 use crate::arguments::Results;
 use crate::client::session::{Client, with_store};
 use crate::client::table_reader;
-use crate::failure::Failure;
+use crate::failure::{Cause, Failure};
 use crate::presentation::checked;
 use crate::presentation::output::{Format, HeldBack, OutputArguments, shorten_values};
 use crate::text::say;
@@ -41,10 +40,10 @@ pub async fn read_sound(
     // Each read that fails has had one damaged stage set aside, so this ends.
     loop {
         let mut held = HeldBack::default();
-        match read(client, sweep, output, &mut held).await? {
-            Some(citation) => return Ok((held, citation)),
-            None if held.has_printed() => return Err(cut_short()),
-            None => {}
+        match read(client, sweep, output, &mut held).await {
+            Err(Failure { cause: Some(Cause::DamagedStage), .. }) if !held.has_printed() => {}
+            Err(Failure { cause: Some(Cause::DamagedStage), .. }) => return Err(cut_short()),
+            citation => return Ok((held, citation?)),
         }
     }
 }
@@ -53,46 +52,37 @@ pub fn cut_short() -> Failure {
     Failure::failed("a stage was damaged, so the output is cut short; `gamesweep resume` mends it")
 }
 
-/// `None` if a stage was damaged.
 async fn read(
     client: &mut Client,
     sweep: &str,
     output: &OutputArguments,
     to: &mut HeldBack,
-) -> Result<Option<Citation>, Failure> {
+) -> Result<Citation, Failure> {
     let request = ResultsRequest { sweep: sweep.into(), tables: output.tables() };
-    let mut replies = match client.rpc.results(request).await {
-        Err(status) if status.code() == Code::DataLoss => return Ok(None),
-        replies => replies?.into_inner(),
-    };
+    let mut replies = client.rpc.results(request).await?.into_inner();
     let (mut printer, mut citation, mut tables) = (output.printer(to), Citation::default(), 0);
     let mut types = Vec::new();
-    loop {
-        let part = match replies.message().await {
-            Err(status) if status.code() == Code::DataLoss => return Ok(None),
-            reply => reply?.and_then(|reply| reply.part),
-        };
+    while let Some(part) = replies.message().await?.and_then(|reply| reply.part) {
         match part {
-            Some(Part::Citation(first)) => citation = first,
-            Some(Part::Heading(_)) if tables > 0 && output.prints_one_table() => break,
-            Some(Part::Heading(heading)) => {
+            Part::Citation(first) => citation = first,
+            Part::Heading(_) if tables > 0 && output.prints_one_table() => break,
+            Part::Heading(heading) => {
                 tables += 1;
                 if let (Some(sweep), Format::Table) = (&citation.sweep, output.format) {
                     types = table_reader::column_types(sweep, &heading);
                 }
                 printer.begin_table(&heading.table, &heading.columns).map_err(Failure::printing)?;
             }
-            Some(Part::Rows(wire::Rows { rows })) => {
+            Part::Rows(wire::Rows { rows }) => {
                 for mut row in rows.into_iter().map(table_reader::row) {
                     shorten_values(&mut row, &types);
                     printer.row(row).map_err(Failure::printing)?;
                 }
             }
-            None => break,
         }
     }
     printer.finish(fields(&citation)).map_err(Failure::printing)?;
-    Ok(Some(citation))
+    Ok(citation)
 }
 
 fn fields(citation: &Citation) -> Map<String, Value> {

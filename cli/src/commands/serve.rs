@@ -10,7 +10,7 @@ use gamesweep_proto::v1::SweepState;
 
 use crate::arguments::{CoordinatorArguments, Serve};
 use crate::client::on_end::as_failed;
-use crate::dashboard::{Dashboard, DashboardArguments};
+use crate::dashboard::DashboardArguments;
 use crate::failure::Failure;
 use crate::process::signals::Signal;
 use crate::text::say;
@@ -23,7 +23,7 @@ pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Re
     network.apply(&mut settings);
     settings.listen.get_or_insert_default();
     let since = gamesweep_proto::milliseconds_now();
-    let (mut coordinator, _dashboard) = start(settings, dashboard).await?;
+    let mut coordinator = start(settings, dashboard).await?;
     let (store, mut sweeps) = (&arguments.store.store, Vec::new());
     let reader = coordinator.access(Role::Reader);
     let follow = async {
@@ -51,15 +51,14 @@ pub async fn serve(arguments: Serve, signal: impl Future<Output = Signal>) -> Re
 pub async fn start(
     settings: Settings,
     dashboard: DashboardArguments,
-) -> Result<(Coordinator, Option<Dashboard>), Failure> {
+) -> Result<Coordinator, Failure> {
     // First, so that a port which is taken makes no store.
-    let (port, store) = (dashboard.bind().await?, settings.store.clone());
+    let (dashboard, store) = (dashboard.bind().await?, settings.store.clone());
     let file = settings.listen.as_ref().map(|_| settings.store.join(Role::Worker.file_name()));
     let coordinator = Coordinator::start(settings, catalog()).await?;
-    let dashboard = match port {
-        Some(port) => Some(port.serve(coordinator.access(Role::Reader), &store).await?),
-        None => None,
-    };
+    if let Some(dashboard) = dashboard {
+        dashboard.serve(coordinator.access(Role::Reader), &store).await?;
+    }
     if let Some(file) = file {
         let addresses = coordinator.addresses().join(" and ");
         say!(
@@ -67,5 +66,5 @@ pub async fn start(
             file.display()
         );
     }
-    Ok((coordinator, dashboard))
+    Ok(coordinator)
 }

@@ -32,8 +32,7 @@ pub async fn run(arguments: Run) -> Result<(), Failure> {
     coordinator.network.apply(&mut settings);
     workers.others_may_join = settings.listen.is_some();
     workers.check()?;
-    let (own, _dashboard) =
-        serve::start(expecting(&workers, settings), coordinator.dashboard).await?;
+    let own = serve::start(expecting(&workers, settings), coordinator.dashboard).await?;
     let mut last_seen = None;
     let work = async |client: &mut Client| {
         let sweep = last_seen.insert(send(client, request).await?);

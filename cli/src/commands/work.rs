@@ -9,6 +9,7 @@ use gamesweep_worker::{STACK_BYTES, Settings};
 
 use crate::arguments::Work;
 use crate::failure::Failure;
+use crate::files::{exit_when_stdin_closes, print};
 use crate::machine::{self, niceness, worker_name};
 use crate::process::signals::Signal;
 
@@ -28,6 +29,7 @@ pub async fn work(arguments: Work, signal: impl Future<Output = Signal>) -> Resu
         threads,
         memory: machine::within_own_limits(memory, u64::from(threads) * STACK_BYTES as u64),
         idle_exit: arguments.idle_exit.map(Duration::from_secs),
+        on_join: if arguments.tell_join { || drop(print("joined")) } else { || () },
     };
     let mut ending = Signal::Terminate;
     let stop = async { ending = signal.await };
@@ -41,9 +43,6 @@ fn tether() -> Result<Access, Failure> {
     gamesweep_platform::end_with_parent();
     let mut line = String::new();
     io::stdin().read_line(&mut line).map_err(Failure::failed)?;
-    std::thread::spawn(|| {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        std::process::exit(0);
-    });
+    exit_when_stdin_closes();
     serde_json::from_str(&line).map_err(|_| Failure::failed("the parent gave no access file"))
 }

@@ -1,5 +1,6 @@
 //! Who may ask, and what a browser may do with the answer.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -9,7 +10,7 @@ use axum::response::{Html, IntoResponse, Response};
 
 use super::token::Token;
 
-const TOKEN_PAGE: &str = include_str!("page/token.html");
+const TOKEN_PAGE: &str = concat!(include_str!("page/start.html"), include_str!("page/token.html"));
 /// What the page that asks for the token needs. They hold nothing of the store.
 const OPEN_PATHS: [&str; 2] = ["/page.css", "/icon.svg"];
 
@@ -68,21 +69,21 @@ fn is_made_by_another_site(request: &Request) -> bool {
         && field(request, "sec-fetch-dest") != "document"
 }
 
-/// A token needs no decoding, but the spaces that were pasted around it arrive as `+`.
-fn token_in_address(request: &Request) -> Option<&str> {
-    let value = request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("token="))?;
-    Some(value.trim_matches('+'))
+fn token_in_address(request: &Request) -> Option<Cow<'_, str>> {
+    let mut pairs = form_urlencoded::parse(request.uri().query()?.as_bytes());
+    pairs.find_map(|(name, value)| (name == "token").then_some(value))
 }
 
 fn carries(request: &Request, token: &Token) -> bool {
     let is_bearer =
         |(scheme, it): (&str, &str)| scheme.eq_ignore_ascii_case("bearer") && token.is(it);
-    // As bytes, since another program's cookie in the same header may be anything.
+    // As bytes, since another program's cookie in the same header may be anything. The `cookie`
+    // crate would save one line here, and add the parsing and formatting of dates to every build.
     let cookies = request.headers().get(header::COOKIE).map(HeaderValue::as_bytes);
     let cookies = String::from_utf8_lossy(cookies.unwrap_or_default());
     let ours = token.cookie_name();
     field(request, "authorization").split_once(' ').is_some_and(is_bearer)
-        || token_in_address(request).is_some_and(|it| token.is(it))
+        || token_in_address(request).is_some_and(|it| token.is(&it))
         || (cookies.split(';').filter_map(|cookie| cookie.trim().split_once('=')))
             .any(|(name, it)| name == ours && token.is(it))
 }

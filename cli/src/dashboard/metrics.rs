@@ -9,16 +9,6 @@ use super::workers::{self, Worker};
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
-const SWEEP_STATES: [SweepState; 7] = [
-    SweepState::Running,
-    SweepState::Waiting,
-    SweepState::Paused,
-    SweepState::Cancelled,
-    SweepState::Finished,
-    SweepState::Limit,
-    SweepState::Failed,
-];
-
 /// A name, its help, and how it is read from a sweep or a worker.
 type Measure<T> = (&'static str, &'static str, fn(&T) -> Option<f64>);
 
@@ -48,6 +38,8 @@ const OF_A_WORKER: [Measure<Worker>; 5] = [
     }),
 ];
 
+/// `prometheus-client` does not escape labels. `prometheus` drops a family that has no sample, and
+/// takes as many lines to feed as this takes to write.
 #[derive(Default)]
 struct Exposition {
     text: String,
@@ -81,7 +73,7 @@ pub fn metrics(Overview { version, sweeps, workers, warnings, .. }: &Overview) -
     page.sample(&[], *warnings as f64);
 
     page.family("sweeps", "Sweeps in each state.");
-    for state in SWEEP_STATES {
+    for state in (1..).map_while(|number| SweepState::try_from(number).ok()) {
         let count = sweeps.iter().filter(|sweep| sweep.state() == state).count();
         page.sample(&[("state", &state.name())], count as f64);
     }

@@ -1,25 +1,15 @@
-//! The coordinator's status, asked for once on behalf of everybody who is looking.
-
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+//! The coordinator's status, as the page shows it.
 
 use axum::body::Bytes;
 use gamesweep_census::Schema;
 use gamesweep_proto::v1::{Contributor, OpenStage, StatusReply, Sweep, SweepState};
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
 use tonic::Status;
 
-use super::aside;
-use super::workers::{Speedometer, Worker};
-use crate::client::session::Client;
+use super::workers::Worker;
 use crate::process::warnings;
 use crate::text::elided;
 
-const FRESH_FOR: Duration = Duration::from_millis(500);
-/// With thousands of sweeps a status is slow to make. It is then kept this many times as long.
-const KEPT_FOR_ITS_COST: u32 = 20;
-const LONGEST_KEPT: Duration = Duration::from_secs(10);
 /// A command may list thousands of boards.
 const LISTED_COMMAND_CHARACTERS: usize = 120;
 const COMMAND_CHARACTERS: usize = 2000;
@@ -34,37 +24,8 @@ pub struct Overview {
     pub json: Bytes,
 }
 
-pub struct Lookout(Mutex<Post>);
-
-struct Post {
-    client: Client,
-    speedometer: Speedometer,
-    /// With the time at which it goes stale.
-    latest: Option<(Arc<Overview>, Instant)>,
-}
-
-impl Lookout {
-    pub fn new(client: Client) -> Self {
-        Self(Mutex::new(Post { client, speedometer: Speedometer::default(), latest: None }))
-    }
-
-    pub async fn overview(&self) -> Result<Arc<Overview>, Status> {
-        let mut post = self.0.lock().await;
-        let started = Instant::now();
-        if let Some((overview, _)) = post.latest.as_ref().filter(|(_, stale)| started < *stale) {
-            return Ok(Arc::clone(overview));
-        }
-        let reply = post.client.status("").await?;
-        let workers = post.speedometer.read(&reply.workers, Instant::now());
-        let overview = Arc::new(aside(|| Overview::new(reply, workers)).await?);
-        let life = (started.elapsed() * KEPT_FOR_ITS_COST).clamp(FRESH_FOR, LONGEST_KEPT);
-        post.latest = Some((Arc::clone(&overview), Instant::now() + life));
-        Ok(overview)
-    }
-}
-
 impl Overview {
-    fn new(StatusReply { sweeps, version, .. }: StatusReply, workers: Vec<Worker>) -> Self {
+    pub fn new(StatusReply { sweeps, version, .. }: StatusReply, workers: Vec<Worker>) -> Self {
         let latest = warnings::latest();
         let json = json!({
             "version": version,

@@ -1,18 +1,19 @@
 //! The plots and the starts of tables that the page shows. Each is made once for all viewers.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use gamesweep_census::{Cell, ColumnType, Row};
 use gamesweep_proto::v1::Sweep;
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 use tonic::Status;
 
-use super::routes::Site;
-use super::{aside, overview};
-use crate::client::table_reader::{Excerpt, TableReader};
+use super::overview::revision;
+use super::reader::{Reader, blocking};
+use crate::client::table_reader::Excerpt;
 use crate::presentation::output::{is_number, value_for_people};
 use crate::presentation::plot;
 use crate::text::elided;
@@ -23,80 +24,70 @@ const KEPT: usize = 64;
 /// Another sweep may finish a stage that this one's table reads, and leave its revision alone.
 const KEPT_FOR: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Form {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Preview {
     Rows,
     Plot,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 struct Key {
     sweep: String,
     revision: String,
     table: &'static str,
-    form: Form,
+    preview: Preview,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Previews {
-    made: Mutex<HashMap<Key, (Instant, Bytes)>>,
+    /// The newest first.
+    made: Arc<Mutex<VecDeque<(Key, Instant, Bytes)>>>,
     /// Requests wait here, where one that is given up costs nothing.
-    turn: Arc<tokio::sync::Mutex<()>>,
+    turn: Arc<Mutex<()>>,
 }
 
 impl Previews {
-    fn fresh(&self) -> MutexGuard<'_, HashMap<Key, (Instant, Bytes)>> {
-        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
-        made.retain(|_, (time, _)| time.elapsed() < KEPT_FOR);
-        made
+    async fn find(&self, key: &Key) -> Option<Bytes> {
+        let mut made = self.made.lock().await;
+        made.retain(|(_, time, _)| time.elapsed() < KEPT_FOR);
+        made.iter().find(|(it, ..)| it == key).map(|(.., bytes)| bytes.clone())
     }
 
-    fn find(&self, key: &Key) -> Option<Bytes> {
-        self.fresh().get(key).map(|(_, bytes)| bytes.clone())
-    }
-
-    fn keep(&self, key: Key, bytes: Bytes) {
-        let mut made = self.fresh();
-        let oldest = made.iter().min_by_key(|(_, (time, _))| *time).map(|(key, _)| key.clone());
-        if let Some(oldest) = oldest.filter(|_| made.len() >= KEPT) {
-            made.remove(&oldest);
+    pub async fn get(
+        self,
+        reader: Arc<Reader>,
+        sweep: &Sweep,
+        table: &'static str,
+        preview: Preview,
+    ) -> Result<Bytes, Status> {
+        let key = Key { sweep: sweep.id.clone(), revision: revision(sweep), table, preview };
+        if let Some(bytes) = self.find(&key).await {
+            return Ok(bytes);
         }
-        made.insert(key, (Instant::now(), bytes));
+        let turn = Arc::clone(&self.turn).lock_owned().await;
+        if let Some(bytes) = self.find(&key).await {
+            return Ok(bytes);
+        }
+        // A task of its own, so that a read which has begun is paid for and kept if its page closes.
+        let task = tokio::spawn(async move {
+            let bytes = reader.throttled(make(&reader, &key)).await?;
+            let mut made = self.made.lock().await;
+            made.push_front((key, Instant::now(), bytes.clone()));
+            made.truncate(KEPT);
+            drop(turn);
+            Ok(bytes)
+        });
+        task.await.map_err(|error| Status::internal(error.to_string()))?
     }
 }
 
-pub async fn preview(
-    site: Arc<Site>,
-    sweep: &Sweep,
-    table: &'static str,
-    form: Form,
-) -> Result<Bytes, Status> {
-    let key = Key { sweep: sweep.id.clone(), revision: overview::revision(sweep), table, form };
-    if let Some(bytes) = site.previews.find(&key) {
-        return Ok(bytes);
-    }
-    let turn = Arc::clone(&site.previews.turn).lock_owned().await;
-    if let Some(bytes) = site.previews.find(&key) {
-        return Ok(bytes);
-    }
-    // A task of its own, so that a read which has begun is paid for and kept if its page closes.
-    let task = tokio::spawn(async move {
-        let bytes = site.allowance.spend(&site.lookout, make(&site, &key)).await?;
-        site.previews.keep(key, bytes.clone());
-        drop(turn);
-        Ok(bytes)
-    });
-    task.await.map_err(|error| Status::internal(error.to_string()))?
-}
-
-async fn make(site: &Site, key: &Key) -> Result<Bytes, Status> {
-    let (rows, render): (_, fn(&Excerpt) -> String) = match key.form {
-        Form::Rows => (ROWS, as_json),
-        Form::Plot => (plot::ROWS, plot::draw),
+async fn make(reader: &Reader, key: &Key) -> Result<Bytes, Status> {
+    let (rows, render): (_, fn(&Excerpt) -> String) = match key.preview {
+        Preview::Rows => (ROWS, as_json),
+        Preview::Plot => (plot::ROWS, plot::draw),
     };
-    let reader = TableReader::open(&mut site.dial().await?, &key.sweep, key.table).await?;
-    let excerpt = reader.excerpt(rows).await?;
-    aside(move || render(&excerpt).into()).await
+    let excerpt = reader.table(&key.sweep, key.table).await?.excerpt(rows).await?;
+    blocking(move || render(&excerpt).into()).await
 }
 
 /// Every cell is a string, because JavaScript would round a count past 2^53.

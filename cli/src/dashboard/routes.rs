@@ -11,14 +11,11 @@ use axum::routing::get;
 use gamesweep_proto::access::Access;
 use tonic::{Code, Status};
 
-use super::allowance::Allowance;
-use super::download::{Downloads, download};
-use super::guard;
-use super::overview::{self, Lookout};
-use super::previews::{Form, Previews, preview};
+use super::download::download;
+use super::previews::{Preview, Previews};
+use super::reader::{Reader, blocking};
 use super::token::Token;
-use super::{aside, metrics};
-use crate::client::session::Client;
+use super::{guard, metrics, overview};
 use crate::client::table_reader::tables_of;
 use crate::failure::Failure;
 
@@ -26,8 +23,9 @@ const JSON: &str = "application/json";
 const SVG: &str = "image/svg+xml";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
+const INDEX: &str = concat!(include_str!("page/start.html"), include_str!("page/index.html"));
 const FILES: [(&str, &str, &str); 7] = [
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
+    ("/", "text/html; charset=utf-8", INDEX),
     ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
     ("/icon.svg", SVG, include_str!("page/icon.svg")),
     ("/page.js", SCRIPT, include_str!("page/page.js")),
@@ -37,73 +35,58 @@ const FILES: [(&str, &str, &str); 7] = [
 ];
 
 /// What every request may use.
-pub struct Site {
-    reader: Access,
-    pub lookout: Lookout,
-    pub allowance: Allowance,
-    pub previews: Previews,
-    pub downloads: Downloads,
+#[derive(Clone)]
+struct Site {
+    reader: Arc<Reader>,
+    previews: Previews,
 }
 
-impl Site {
-    pub async fn new(reader: Access) -> Result<Self, Failure> {
-        Ok(Self {
-            lookout: Lookout::new(Client::dial(reader.clone()).await?),
-            reader,
-            allowance: Allowance::new(),
-            previews: Previews::default(),
-            downloads: Downloads::new(),
-        })
-    }
-
-    /// Each table gets a connection, since one that is read slowly would fill a shared window.
-    pub async fn dial(&self) -> Result<Client, Status> {
-        Client::dial(self.reader.clone())
-            .await
-            .map_err(|failure| Status::unavailable(failure.message))
-    }
-}
-
-pub fn router(site: Arc<Site>, token: Token) -> Router {
+pub async fn router(access: Access, token: Token) -> Result<Router, Failure> {
+    let site =
+        Site { reader: Arc::new(Reader::dial(access).await?), previews: Previews::default() };
     let file = |router: Router<_>, (path, kind, text): (&str, &'static str, &'static str)| {
         router.route(path, get(move || async move { typed(kind, text) }))
     };
-    (FILES.into_iter().fold(Router::new(), file))
+    Ok((FILES.into_iter().fold(Router::new(), file))
         .route("/status.json", get(status))
         .route("/metrics", get(metrics))
         .route("/sweeps/{sweep}/{file}", get(file_of_a_sweep))
-        .fallback(async || Refusal(Status::not_found("there is no such page")))
+        .fallback(async || ErrorPage(Status::not_found("there is no such page")))
         .layer(from_fn_with_state(Arc::new(token), guard::admit))
-        .with_state(site)
+        .with_state(site))
 }
 
 fn typed(kind: &'static str, body: impl IntoResponse) -> Response {
     ([(header::CONTENT_TYPE, kind)], body).into_response()
 }
 
-async fn status(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
-    Ok(typed(JSON, site.lookout.overview().await?.json.clone()))
+async fn status(State(site): State<Site>) -> Result<Response, ErrorPage> {
+    Ok(typed(JSON, site.reader.overview().await?.json.clone()))
 }
 
-async fn metrics(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
-    let overview = site.lookout.overview().await?;
-    Ok(typed(metrics::CONTENT_TYPE, aside(move || metrics::metrics(&overview)).await?))
+async fn metrics(State(site): State<Site>) -> Result<Response, ErrorPage> {
+    let overview = site.reader.overview().await?;
+    Ok(typed(metrics::CONTENT_TYPE, blocking(move || metrics::metrics(&overview)).await?))
 }
 
 async fn file_of_a_sweep(
-    State(site): State<Arc<Site>>,
+    State(Site { reader, previews }): State<Site>,
     Path((name, file)): Path<(String, String)>,
-) -> Result<Response, Refusal> {
-    let overview = site.lookout.overview().await?;
+) -> Result<Response, ErrorPage> {
+    let overview = reader.overview().await?;
     let sweep = overview.sweep(&name)?;
     let tables = tables_of(sweep)?;
     let (stem, extension) = file.rsplit_once('.').unwrap_or_default();
     let table = tables.iter().map(|table| table.name).find(|&name| name == stem);
     Ok(match (stem, extension, table) {
         ("status", "json", _) => typed(JSON, overview::details(sweep, &tables).to_string()),
-        ("plot", "svg", _) => typed(SVG, preview(site, sweep, tables[0].name, Form::Plot).await?),
-        (_, "json", Some(table)) => typed(JSON, preview(site, sweep, table, Form::Rows).await?),
-        (_, "csv", Some(table)) => download(site, sweep, table).await?,
+        ("plot", "svg", _) => {
+            typed(SVG, previews.get(reader, sweep, tables[0].name, Preview::Plot).await?)
+        }
+        (_, "json", Some(table)) => {
+            typed(JSON, previews.get(reader, sweep, table, Preview::Rows).await?)
+        }
+        (_, "csv", Some(table)) => download(reader, sweep, table).await?,
         _ => {
             let files: String = tables.iter().map(|it| format!(", {}.csv", it.name)).collect();
             Err(Status::not_found(format!("there is no {file:?}; try one of: plot.svg{files}")))?
@@ -111,15 +94,15 @@ async fn file_of_a_sweep(
     })
 }
 
-struct Refusal(Status);
+struct ErrorPage(Status);
 
-impl From<Status> for Refusal {
+impl From<Status> for ErrorPage {
     fn from(status: Status) -> Self {
         Self(status)
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {
         let code = match self.0.code() {
             Code::NotFound | Code::InvalidArgument => StatusCode::NOT_FOUND,

@@ -1,13 +1,13 @@
 //! The dashboard's token, which the store keeps across restarts.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use subtle::ConstantTimeEq;
-use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
+use crate::files::draft;
 
 const FILE: &str = "dashboard-token";
 const LENGTHS: RangeInclusive<usize> = 16..=256;
@@ -44,7 +44,7 @@ impl Token {
         self.0.as_bytes().ct_eq(offered.trim().as_bytes()).into()
     }
 
-    pub fn link(&self, address: &super::Address) -> String {
+    pub fn link(&self, address: &str) -> String {
         format!("http://{address}/?token={}", self.0)
     }
 
@@ -59,15 +59,11 @@ impl Token {
     }
 }
 
-/// A temporary file has mode 0600 from its first byte on.
 fn create(store: &Path) -> io::Result<Vec<u8>> {
     let mut random = [0; 32];
     getrandom::fill(&mut random)?;
     let line = format!("{}\n", hex::encode(random)).into_bytes();
-    let mut file = NamedTempFile::new_in(store.join("temporary"))?;
-    file.write_all(&line)?;
-    file.as_file().sync_all()?;
-    file.persist(store.join(FILE))?;
+    draft(&store.join("temporary"), &line)?.persist(store.join(FILE))?;
     std::fs::File::open(store)?.sync_all()?;
     Ok(line)
 }

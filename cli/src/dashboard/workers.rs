@@ -27,9 +27,9 @@ pub struct Worker {
 
 /// Each worker's count of finished units, at the times in the last minute when somebody looked.
 #[derive(Default)]
-pub struct Speedometer(BTreeMap<String, VecDeque<(Instant, u64)>>);
+pub struct Speeds(BTreeMap<String, VecDeque<(Instant, u64)>>);
 
-impl Speedometer {
+impl Speeds {
     pub fn read(&mut self, processes: &[wire::Worker], now: Instant) -> Vec<Worker> {
         let mut workers = merged(processes);
         self.0.retain(|name, _| workers.contains_key(name.as_str()));
@@ -71,10 +71,10 @@ fn merged(processes: &[wire::Worker]) -> BTreeMap<&str, Worker> {
 
 #[test]
 fn speed_is_over_the_last_minute_and_starts_again_with_the_worker() {
-    let (mut speedometer, start) = (Speedometer::default(), Instant::now());
+    let (mut speeds, start) = (Speeds::default(), Instant::now());
     let mut speed = |second, finished_units| {
         let process = wire::Worker { worker: "a".into(), finished_units, ..Default::default() };
-        speedometer.read(&[process], start + Duration::from_secs(second))[0].units_per_second
+        speeds.read(&[process], start + Duration::from_secs(second))[0].units_per_second
     };
     let readings = [(0, 100), (30, 160), (90, 460), (91, 3), (97, 6)];
     let speeds = readings.map(|(second, units)| speed(second, units));

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use gamesweep_census::MAX_LISTED_BOARDS;
 
 use crate::failure::Failure;
 use crate::files::{open_or_stdin, read_at_most};
@@ -13,8 +14,6 @@ use crate::input::list_header::{Spelling, is_header, is_spreadsheet_error};
 use crate::text::{elided, say};
 
 const MAX_BYTES: usize = 16 << 20;
-/// No census takes more boards or sums.
-const MAX_BOARDS: usize = 10_000;
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 #[derive(Args)]
@@ -51,8 +50,10 @@ impl ListFile {
             let boards = range(text).map_err(|error| error.to_string())?;
             count.update(|count| count + boards.len());
             match count.get() {
-                ..=MAX_BOARDS => Ok(Vec::from_iter(boards.iter().map(T::to_string))),
-                _ => Err(format!("the list passes the limit of {MAX_BOARDS} items at {text:?}")),
+                ..=MAX_LISTED_BOARDS => Ok(Vec::from_iter(boards.iter().map(T::to_string))),
+                _ => Err(format!(
+                    "the list passes the limit of {MAX_LISTED_BOARDS} items at {text:?}"
+                )),
             }
         };
         Ok(self.items(typed, Spelling::Symbols, counted)?.concat())

@@ -13,13 +13,14 @@ use gamesweep_proto::access::Access;
 use gamesweep_proto::dial;
 use rustix::process::{Pid, Signal, getppid, kill_process};
 use serde::{Deserialize, Serialize};
+use tokio::io::AsyncReadExt;
 use tokio::process::{Child, Command};
 use tokio::time::sleep;
 
 use super::binary::Binary;
 use super::login::MARK;
 use crate::failure::Failure;
-use crate::files::{draft, print};
+use crate::files::{draft, exit_when_stdin_closes, print};
 
 /// Held by a launcher while it looks and acts, so that two at once start one worker.
 const LAUNCH_LOCK: &str = "launch.lock";
@@ -34,11 +35,11 @@ const CURRENT: &str = "gamesweep";
 pub const RUNNING: &str = "a worker is already running";
 pub const STARTED: &str = "started a worker";
 
-const GLANCE: Duration = Duration::from_millis(50);
-const DRAIN_PATIENCE: Duration = Duration::from_secs(15);
-const JOIN_PATIENCE: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(15);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(120);
 /// A quarantined worker is welcomed, and dismissed right after.
-const PROBATION: Duration = Duration::from_millis(500);
+const AFTER_WELCOME: Duration = Duration::from_millis(500);
 const TUNNEL_CHECK_PERIOD: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
@@ -69,7 +70,7 @@ struct Record {
     is_stopped: bool,
 }
 
-pub async fn obey() -> Result<(), Failure> {
+pub async fn carry_out_order() -> Result<(), Failure> {
     let session = getppid();
     answer("ready", "")?;
     let mut line = String::new();
@@ -77,7 +78,7 @@ pub async fn obey() -> Result<(), Failure> {
     let order = serde_json::from_str(&line)
         .map_err(|_| Failure::failed("this binary cannot read the launcher's order"))?;
     let turn = open_lock(LAUNCH_LOCK)?;
-    if !lock_within(&turn, JOIN_PATIENCE).await? {
+    if !lock_within(&turn, JOIN_TIMEOUT).await? {
         return Err(Failure::failed("another launch is stuck on this host"));
     }
     let last = fs::read(RECORD).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -101,13 +102,13 @@ pub async fn obey() -> Result<(), Failure> {
         Some(old) if !is_same(old) => "replaced the worker, which had other settings",
         Some(old) if reaches_coordinator().await => {
             drop(turn);
-            return attend(old, &order, false, RUNNING, session).await;
+            return answer_and_stay(old, &order, false, RUNNING, session).await;
         }
         Some(_) => "replaced the worker, which was cut off",
     };
     let record = start(&order, settings, running).await?;
     drop(turn);
-    attend(&record, &order, order.tunnel.is_some(), news, session).await
+    answer_and_stay(&record, &order, order.tunnel.is_some(), news, session).await
 }
 
 fn answer(word: &str, news: &str) -> Result<(), Failure> {
@@ -152,12 +153,14 @@ fn open_lock(name: &'static str) -> Result<File, Failure> {
     File::options().read(true).append(true).create(true).open(name).map_err(cannot("open", name))
 }
 
-async fn lock_within(file: &File, patience: Duration) -> Result<bool, Failure> {
-    let deadline = Instant::now() + patience;
+async fn lock_within(file: &File, timeout: Duration) -> Result<bool, Failure> {
+    let deadline = Instant::now() + timeout;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(true),
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(GLANCE).await,
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                sleep(POLL_INTERVAL).await
+            }
             Err(TryLockError::WouldBlock) => return Ok(false),
             Err(TryLockError::Error(error)) => {
                 return Err(Failure::failed(format!(
@@ -176,7 +179,7 @@ async fn drain(worker: Option<&Record>) -> Result<File, Failure> {
         if let Some(worker) = worker {
             signals.iter().for_each(|&signal| worker.signal(signal));
         }
-        if lock_within(&lock, DRAIN_PATIENCE).await? {
+        if lock_within(&lock, DRAIN_TIMEOUT).await? {
             return Ok(lock);
         }
     }
@@ -226,10 +229,10 @@ async fn start(order: &Start, settings: String, old: Option<Record>) -> Result<R
     keep_only(&path).map_err(cannot("link", CURRENT))?;
     let _ = fs::rename(LOG, format!("{LOG}.old"));
     let mut worker = Command::new(&path)
-        .args(["work", "--access", ACCESS, "--log=info"])
+        .args(["work", "--access", ACCESS, "--log=info", "--tell-join"])
         .args(&order.flags)
         .stdin(lock)
-        .stdout(Stdio::null())
+        .stdout(Stdio::piped())
         .stderr(File::create(LOG).map_err(cannot("write", LOG))?)
         // The session has no terminal, so nothing is signalled when it ends.
         .process_group(0)
@@ -262,28 +265,27 @@ fn keep_only(binary: &Path) -> io::Result<()> {
 
 /// Waits until the coordinator has taken the worker.
 async fn joined(worker: &mut Child) -> Result<(), Failure> {
-    let log = || String::from_utf8_lossy(&fs::read(LOG).unwrap_or_default()).into_owned();
+    let mut output = worker.stdout.take();
     let welcome = async {
-        while !log().contains(" joined ") {
-            sleep(GLANCE).await;
-        }
-        sleep(PROBATION).await;
+        output.as_mut()?.read_u8().await.ok()?;
+        sleep(AFTER_WELCOME).await;
+        Some(())
     };
     let trouble = tokio::select! {
-        () = welcome => return Ok(()),
+        Some(()) = welcome => return Ok(()),
         status = worker.wait() => match status.map_err(Failure::failed)? {
             status if status.success() => return Ok(()),
             status => format!("the worker ended ({status})"),
         },
-        () = sleep(JOIN_PATIENCE) => "the worker did not join".into(),
+        () = sleep(JOIN_TIMEOUT) => "the worker did not join".into(),
     };
-    let log = log();
+    let log = String::from_utf8_lossy(&fs::read(LOG).unwrap_or_default()).into_owned();
     let last = log.lines().last().unwrap_or("its log is empty");
     Err(Failure::failed(format!("{trouble}: {}", last.trim_start_matches("gamesweep: "))))
 }
 
 /// Answers, and keeps the connection open while it is of use: ssh ends when this process does.
-async fn attend(
+async fn answer_and_stay(
     worker: &Record,
     order: &Start,
     carries_tunnel: bool,
@@ -294,10 +296,7 @@ async fn attend(
         answer("carrying", &format!("{news}; opened a tunnel"))?;
     } else if order.watch {
         answer("watching", news)?;
-        std::thread::spawn(|| {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            std::process::exit(0);
-        });
+        exit_when_stdin_closes();
     } else {
         return answer("done", news);
     }

@@ -36,6 +36,6 @@ pub async fn launch(arguments: LaunchArguments) -> Result<(), Failure> {
     match arguments {
         LaunchArguments::Ssh(arguments) => ssh::launch(arguments).await,
         LaunchArguments::Slurm(arguments) => slurm::launch(arguments).await,
-        LaunchArguments::Here => here::obey().await,
+        LaunchArguments::Here => here::carry_out_order().await,
     }
 }

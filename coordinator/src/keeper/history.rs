@@ -1,18 +1,14 @@
 //! Recording and logging how sweeps end.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
+use gamesweep_proto::milliseconds_now;
 use tracing::info;
 
 use super::{Keeper, SweepView};
 use crate::ids::SweepId;
 use crate::scheduler::SweepStatus;
 use crate::store::{End, Ending, History, StoreError};
-
-pub(super) fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-}
 
 impl Keeper {
     /// Stores a change to a sweep's history, if it is one.
@@ -53,7 +49,9 @@ impl Keeper {
             End::Failed => info!(sweep, label, problem, "a sweep failed"),
             End::Cancelled => info!(sweep, label, "a sweep was cancelled"),
         }
-        self.revise(id, |history| history.ending = Some(Ending { end, time: now(), problems }))
+        self.revise(id, |history| {
+            history.ending = Some(Ending { end, time: milliseconds_now(), problems })
+        })
     }
 
     /// No stage is left to compute, and no check.

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use gamesweep_census::Sweep;
+use gamesweep_proto::milliseconds_now;
 
 use tracing::info;
 
 use super::state::Requester;
-use super::{
-    Keeper, Refusal, Steering, Submission, Submitted, SweepView, find_sweep, history, plan_on,
-};
+use super::{Keeper, Refusal, Steering, Submission, Submitted, SweepView, find_sweep, plan_on};
 use crate::ids::SweepId;
 use crate::scheduler::Event;
 use crate::store::{End, History, StoreError, SweepRecord, Wish};
@@ -55,7 +54,7 @@ impl Keeper {
             tables: Vec::new(),
             wish: Wish::Run,
             number: self.next_number(),
-            history: History { started: Some(history::now()), ..History::default() },
+            history: History { started: Some(milliseconds_now()), ..History::default() },
         };
         let id = new.id();
         if let Some(other) = self.labelled(label.as_deref()).filter(|&other| other != id) {

@@ -82,9 +82,7 @@ pub fn sweep(backend: &Backend, live: &LiveState, view: &SweepView) -> wire::Swe
     };
     let all = contributors.total();
     let shortfall = (state == SweepState::Running).then(|| shortfall(live, view)).flatten();
-    let has_ended =
-        !matches!(state, SweepState::Running | SweepState::Waiting | SweepState::Paused);
-    let ending = view.record.history.ending.as_ref().filter(|_| has_ended);
+    let ending = view.record.history.ending.as_ref().filter(|_| state.has_ended());
     let mut problems = problems(view, &status);
     if problems.is_empty() {
         problems.extend(ending.iter().flat_map(|ending| ending.problems.clone()));
