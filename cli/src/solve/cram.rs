@@ -4,8 +4,8 @@ use clap::Args;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
 
+use super::answer::Answer;
 use crate::failure::Failure;
-use crate::presentation::output::SmallTable;
 
 /// The value of a Cram board, grid or sum, with the winning moves drawn on it
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn solve(self, budget: &Budget, tables: &mut Vec<SmallTable>) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let sum: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
         let play = if self.misere { Play::Misere } else { Play::Normal };
         let Analysis { value, winning_moves, .. } = cram::analyse(&sum, play, budget)?;
@@ -33,7 +33,7 @@ impl Position {
         let row =
             vec![sum.to_string().into(), value.into(), outcome.into(), names.join(" ").into()];
         let columns = ["position", "value", "outcome", "winning_moves"];
-        tables.push(SmallTable::new("positions", &columns, vec![row]));
+        answer.add("positions", &columns, vec![row]);
 
         let mut lines = Vec::new();
         for moves in winning_moves.chunk_by(|one, other| one.board == other.board) {
@@ -41,7 +41,7 @@ impl Position {
             let picture = draw(board, moves).into_iter();
             lines.extend(picture.map(|(row, line)| vec![number.into(), row.into(), line.into()]));
         }
-        tables.push(SmallTable::new("pictures", &["board", "row", "picture"], lines));
+        answer.add("pictures", &["board", "row", "picture"], lines);
         Ok(())
     }
 }

@@ -5,8 +5,8 @@ use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::quotient::{DEFAULT_EFFORT, MAX_EFFORT};
 use gamesweep_shared::octal::{self, Analysis, Closure, Game, Heaps};
 
+use super::answer::Answer;
 use crate::failure::{Exit, Failure};
-use crate::presentation::output::SmallTable;
 
 /// Who wins a position of an octal game, in normal and in misère play, and with which moves
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn solve(self, budget: &Budget, tables: &mut Vec<SmallTable>) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let position: Heaps = self.heaps.join(" ").parse().map_err(Failure::bad_input)?;
         let row = |play: &str, analysis: Analysis| {
             let mut moves: Vec<_> =
@@ -39,7 +39,7 @@ impl Position {
         let mut rows = vec![row("normal", octal::normal_play(&self.game, &position, budget)?)];
         let misere = octal::misere_play_within(&self.game, &position, self.effort, budget);
         rows.extend(misere.clone().ok().map(|analysis| row("misere", analysis)));
-        tables.push(SmallTable::new("plays", &["play", "outcome", "winning_moves"], rows));
+        answer.add("plays", &["play", "outcome", "winning_moves"], rows);
         // Half of the question was answered, so this is a limit and not bad input.
         misere.map(drop).map_err(|error| Failure::new(Exit::Limit, Failure::from(error).message))
     }
@@ -70,7 +70,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    pub fn solve(self, budget: &Budget, tables: &mut Vec<SmallTable>) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let asked: Vec<_> =
             [Some(&self.position), self.other.as_ref()].into_iter().flatten().collect();
         let largest = asked.iter().flat_map(|position| position.sizes()).max().copied();
@@ -91,7 +91,7 @@ impl Classes {
             ]);
         }
         let columns = ["heap", "position", "class", "outcome", "told_apart_by"];
-        tables.push(SmallTable::new("classes", &columns, rows));
+        answer.add("classes", &columns, rows);
         Ok(())
     }
 }

@@ -7,8 +7,9 @@ use gamesweep_shared::grid::Sum;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
 use gamesweep_shared::partizan::{self, Form, Limit, Notation, Step, Value, Values};
 
+use super::answer::Answer;
 use crate::failure::{Exit, Failure};
-use crate::presentation::output::{Format, OutputArguments, SmallTable};
+use crate::presentation::output::Format;
 
 /// Each step shows a whole form twice, so a wide form's steps are quadratic in its text.
 const MAX_STEPS_TEXT: usize = 64 << 20;
@@ -30,22 +31,17 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn solve(
-        self,
-        budget: &Budget,
-        output: &OutputArguments,
-        tables: &mut Vec<SmallTable>,
-    ) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let mut values = Values::new(budget)?;
         let (value, forms) = (values.parse_with_forms(&self.position)).map_err(|error| {
             error.stop().map_or_else(|| Failure::bad_input(&error), Failure::from)
         })?;
-        answer(self.position.trim(), value, &mut values, output, tables)?;
-        if self.steps || output.tables().contains(&"steps".into()) {
+        add_position(self.position.trim(), value, &mut values, answer)?;
+        if self.steps || answer.output.tables().contains(&"steps".into()) {
             let columns = ["step", "form", "side", "reduction", "option", "because", "result"];
             let mut rows = Vec::new();
-            let finished = steps(forms, &mut values, notation(output), &mut rows);
-            tables.push(SmallTable::new("steps", &columns, rows));
+            let finished = steps(forms, &mut values, notation(answer), &mut rows);
+            answer.add("steps", &columns, rows);
             finished?;
         }
         Ok(())
@@ -100,12 +96,7 @@ pub struct Domineering {
 }
 
 impl Domineering {
-    pub fn solve(
-        self,
-        budget: &Budget,
-        output: &OutputArguments,
-        tables: &mut Vec<SmallTable>,
-    ) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let position: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
         let mut solver = Solver::new(budget)?;
         let add = |sum, board: &Board| {
@@ -113,25 +104,24 @@ impl Domineering {
             solver.values().sum(sum, value)
         };
         let value = position.boards().iter().try_fold(Value::ZERO, add)?;
-        answer(&position.to_string(), value, solver.values(), output, tables)
+        add_position(&position.to_string(), value, solver.values(), answer)
     }
 }
 
-fn notation(output: &OutputArguments) -> Notation {
-    if output.format == Format::Table { Notation::Short } else { Notation::Braces }
+fn notation(answer: &Answer) -> Notation {
+    if answer.output.format == Format::Table { Notation::Short } else { Notation::Braces }
 }
 
 /// The outcome is given even if the value is too long to print.
-fn answer(
+fn add_position(
     position: &str,
     value: Value,
     values: &mut Values,
-    output: &OutputArguments,
-    tables: &mut Vec<SmallTable>,
+    answer: &mut Answer,
 ) -> Result<(), Failure> {
-    let (outcome, text) = (values.outcome(value)?, values.print(value, notation(output)));
+    let (outcome, text) = (values.outcome(value)?, values.print(value, notation(answer)));
     let row = vec![position.into(), text.clone().ok().into(), outcome.to_string().into()];
-    tables.push(SmallTable::new("positions", &["position", "value", "outcome"], vec![row]));
+    answer.add("positions", &["position", "value", "outcome"], vec![row]);
     Ok(text.map(drop)?)
 }
 

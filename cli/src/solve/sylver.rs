@@ -6,8 +6,8 @@ use gamesweep_shared::budget::Budget;
 use gamesweep_shared::semigroup::Semigroup;
 use gamesweep_shared::sylver::winning_moves;
 
+use super::answer::Answer;
 use crate::failure::Failure;
-use crate::presentation::output::SmallTable;
 
 /// Who wins a position of Sylver Coinage, and with which moves
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn solve(self, budget: &Budget, tables: &mut Vec<SmallTable>) -> Result<(), Failure> {
+    pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let text = self.gaps.as_ref().unwrap_or(&self.numbers).join(" ");
         let position =
             if self.gaps.is_some() { Semigroup::parse_gaps(&text) } else { text.parse() };
@@ -54,7 +54,7 @@ impl Position {
         let (genus, frobenius) = (position.genus().into(), position.frobenius().into());
         let row = vec![generators.join(" ").into(), genus, frobenius, outcome, winners];
         let columns = ["position", "genus", "frobenius", "outcome", "winning_moves"];
-        tables.push(SmallTable::new("positions", &columns, vec![row]));
+        answer.add("positions", &columns, vec![row]);
         Ok(searched?)
     }
 }
