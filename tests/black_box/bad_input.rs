@@ -41,7 +41,7 @@ fn bad_arguments_are_refused_before_a_store_is_made() {
 fn a_folder_that_is_not_a_store_is_left_alone() {
     let lab = Lab::new();
     fs::create_dir(lab.path("thesis")).unwrap();
-    fs::write(lab.path("thesis/draft.tex"), "text").unwrap();
+    lab.write("thesis/draft.tex", "text");
     lab.fails("run staircase dawson --to 3 --store thesis", 2, "not a gamesweep store");
     lab.fails("rebuild --store thesis", 2, "not a gamesweep store");
     lab.fails("run staircase dawson --to 3 --store thesis/draft.tex", 2, "not a folder");
@@ -50,7 +50,7 @@ fn a_folder_that_is_not_a_store_is_left_alone() {
     lab.ok("run staircase dawson --to 3");
     lab.fails("export thesis/draft.tex", 2, "not an export");
     assert_eq!(lab.files("thesis"), [lab.path("thesis/draft.tex")]);
-    assert_eq!(fs::read_to_string(lab.path("thesis/draft.tex")).unwrap(), "text");
+    assert_eq!(lab.read("thesis/draft.tex"), "text");
 }
 
 #[test]
@@ -102,21 +102,21 @@ fn a_sweep_is_named_by_its_label_or_an_unambiguous_prefix() {
 fn files_from_a_later_release_are_refused_as_such() {
     let lab = Lab::new();
     lab.ok("run staircase dawson --to 3");
-    fs::write(lab.path("gamesweep-store/gamesweep-store.json"), r#"{"format": 99}"#).unwrap();
+    lab.write("gamesweep-store/gamesweep-store.json", r#"{"format": 99}"#);
     lab.fails("status", 1, "later gamesweep");
     lab.fails("rebuild", 1, "later gamesweep");
-    fs::write(lab.path("later.json"), r#"{"format": 99}"#).unwrap();
+    lab.write("later.json", r#"{"format": 99}"#);
     lab.fails("work --access later.json", 2, "later gamesweep");
-    fs::write(lab.path("later"), "gamesweep export 2\n").unwrap();
+    lab.write("later", "gamesweep export 2\n");
     lab.fails("import later --store new", 2, "later gamesweep");
 }
 
 #[test]
 fn a_long_list_or_name_is_refused_at_once_and_quoted_in_short() {
     let lab = Lab::new();
-    fs::write(lab.path("many"), "1..11x1..11\n".repeat(100_000)).unwrap();
-    fs::write(lab.path("long"), format!("3x4\n{}\n", "9".repeat(100_000))).unwrap();
-    fs::write(lab.path("games"), "kayels\ndawsn\n0.07\n").unwrap();
+    lab.write("many", "1..11x1..11\n".repeat(100_000));
+    lab.write("long", format!("3x4\n{}\n", "9".repeat(100_000)));
+    lab.write("games", "kayels\ndawsn\n0.07\n");
     for (arguments, cause) in [
         ("run cram --from many", "line 83: the list passes the limit"),
         ("run cram-sums --from long", "line 2"),

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, wait_until};
+use crate::lab::Lab;
 
 #[test]
 fn checks_of_finished_work_last_and_travel_with_an_export() {
@@ -39,19 +37,18 @@ fn a_small_sweep_meets_the_share_or_says_whose_work_is_unchecked() {
     assert!(met > 0);
 }
 
+pub fn stored_hints(lab: &Lab) -> Vec<std::path::PathBuf> {
+    let mut files = lab.files("gamesweep-store/hints");
+    files.retain(|path| path.metadata().is_ok_and(|file| file.len() > 1000));
+    files
+}
+
 #[test]
 fn altered_hints_are_set_aside_and_nobody_is_blamed() {
     let (lab, command) = (Lab::new(), "run cram 5x8 --threads 1 --format csv");
-    let mut first = lab.spawn(&command.replace("5x8", "5x8 5x13"));
-    let hints = || {
-        let mut files = lab.files("gamesweep-store/hints");
-        files.retain(|path| path.metadata().is_ok_and(|file| file.len() > 1000));
-        files
-    };
-    wait_until("a hint is stored", || !hints().is_empty());
-    first.signal(Signal::KILL);
-    first.finish();
-    for path in hints() {
+    let first = lab.spawn(&command.replace("5x8", "5x8 5x13"));
+    first.kill_when("a hint is stored", |_| !stored_hints(&lab).is_empty());
+    for path in stored_hints(&lab) {
         let mut hint = fs::read(&path).unwrap().split_off(32);
         *hint.last_mut().unwrap() ^= 1;
         fs::write(path, [blake3::hash(&hint).as_bytes(), &hint[..]].concat()).unwrap();

@@ -80,7 +80,7 @@ fn each_access_file_allows_only_its_own() {
     };
     let mut forged = read("worker");
     forged["secret"] = "guess".into();
-    fs::write(lab.path("forged.json"), forged.to_string()).unwrap();
+    lab.write("forged.json", forged.to_string());
     lab.fails("work --access forged.json", 1, "the secret is wrong");
 
     let _worker = lab.spawn(&format!("work {WORKER} --log trace"));
@@ -97,12 +97,9 @@ fn each_access_file_allows_only_its_own() {
 fn only_the_pinned_certificate_is_trusted() {
     let lab = Lab::new();
     let _coordinators = [lab.serve("--store ours"), lab.serve("--store theirs")];
-    let read = |store: &str| -> Value {
-        serde_json::from_slice(&fs::read(lab.path(store).join("access.json")).unwrap()).unwrap()
-    };
-    let mut misdirected = read("ours");
-    misdirected["addresses"] = read("theirs")["addresses"].clone();
-    fs::write(lab.path("misdirected.json"), misdirected.to_string()).unwrap();
+    let mut misdirected = lab.read_json("ours/access.json");
+    misdirected["addresses"] = lab.read_json("theirs/access.json")["addresses"].clone();
+    lab.write("misdirected.json", misdirected.to_string());
     lab.fails("status --access misdirected.json", 1, "certificate");
 }
 

@@ -1,6 +1,5 @@
 //! `completions`.
 
-use std::fs;
 use std::process::Command;
 
 use crate::lab::Lab;
@@ -8,7 +7,7 @@ use crate::lab::Lab;
 #[test]
 fn bash_completes_commands_censuses_and_flags() {
     let lab = Lab::new();
-    fs::write(lab.path("script"), lab.ok("completions bash")).unwrap();
+    lab.write("script", lab.ok("completions bash"));
     let press_tab = r#"source ./script; COMP_WORDS=(gamesweep "$@"); COMP_CWORD=$#
         _gamesweep gamesweep "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "${COMPREPLY[*]}""#;
     for (typed, offered) in [

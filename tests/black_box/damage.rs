@@ -5,13 +5,18 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use rustix::process::Signal;
-
 use crate::formats::fixture;
-use crate::lab::{BINARY, Lab, wait_until};
+use crate::lab::{BINARY, Lab};
 use crate::logs::{DEBUG_LOGS, acknowledged};
 
 const SWEEP: &str = "run staircase dawson --to 9 --label nine --table steps --table classes";
+
+/// A lab in which `SWEEP` has run, and its tables.
+fn swept() -> (Lab, String) {
+    let lab = Lab::new();
+    let tables = lab.ok(SWEEP);
+    (lab, tables)
+}
 
 /// sled's file is mostly zeros that nothing reads, so those are spared.
 fn flip(path: &Path, random: &mut fastrand::Rng) {
@@ -61,8 +66,7 @@ fn a_flipped_byte_in_a_stage_is_found_and_computed_again() {
 
 #[test]
 fn a_damaged_blob_never_reaches_a_later_stage() {
-    let lab = Lab::new();
-    lab.ok(SWEEP);
+    let (lab, _) = swept();
     for path in lab.files("gamesweep-store/stages") {
         let mut bytes = fs::read(&path).unwrap();
         bytes["gamesweep stage 1\n".len()] ^= 1;
@@ -90,8 +94,7 @@ fn flipped_bytes_in_an_unfinished_store_give_the_right_tables() {
 
 #[test]
 fn a_store_that_sled_cannot_open_is_rebuilt_without_computing() {
-    let lab = Lab::new();
-    let right = lab.ok(SWEEP);
+    let (lab, right) = swept();
     for path in lab.files("gamesweep-store/index") {
         fs::write(path, "not what sled wrote here, by a long way").unwrap();
     }
@@ -108,7 +111,7 @@ fn a_damaged_export_is_refused_whole() {
     let whole = fs::read(lab.path("whole")).unwrap();
     for trial in 0..12 {
         let length = if trial < 3 { random.usize(20..whole.len()) } else { whole.len() };
-        fs::write(lab.path("damaged"), &whole[..length]).unwrap();
+        lab.write("damaged", &whole[..length]);
         if length == whole.len() {
             flip(&lab.path("damaged"), &mut random);
         }
@@ -125,7 +128,7 @@ fn writes_that_fail_stop_the_sweep_and_it_resumes_whole() {
     for kibibytes in [1, 16] {
         let lab = Lab::new();
         let script = format!("ulimit -f {kibibytes}; exec {BINARY} {sweep}");
-        let full = lab.spawn_command(Command::new("bash").args(["-c", &script])).finish();
+        let full = lab.bash(&script).finish();
         assert_eq!(full.code, Some(1), "{}", full.stderr);
         assert!(full.stderr.contains("no room left") && full.stdout.is_empty(), "{}", full.stderr);
         assert_eq!(lab.ok(sweep), right);
@@ -146,8 +149,7 @@ fn rebuilding_for_a_damaged_identity_keeps_a_sound_index() {
 
 #[test]
 fn removing_one_sweep_spares_another_whose_record_is_damaged() {
-    let lab = Lab::new();
-    lab.ok(SWEEP);
+    let (lab, _) = swept();
     let (stages, record) =
         (lab.files("gamesweep-store/stages"), lab.files("gamesweep-store/sweeps"));
     lab.ok("run staircase kayles --to 3 --label other");
@@ -158,8 +160,7 @@ fn removing_one_sweep_spares_another_whose_record_is_damaged() {
 
 #[test]
 fn verify_reports_a_lost_stage_that_others_were_computed_from() {
-    let lab = Lab::new();
-    lab.ok(SWEEP);
+    let (lab, _) = swept();
     for path in lab.files("gamesweep-store/stages") {
         if String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("outcomes at heap 3") {
             fs::remove_file(path).unwrap();
@@ -170,8 +171,7 @@ fn verify_reports_a_lost_stage_that_others_were_computed_from() {
 
 #[test]
 fn a_store_whose_marker_is_gone_is_rebuilt() {
-    let lab = Lab::new();
-    let right = lab.ok(SWEEP);
+    let (lab, right) = swept();
     fs::remove_file(lab.path("gamesweep-store/gamesweep-store.json")).unwrap();
     lab.fails("status", 1, "gamesweep rebuild");
     assert_eq!(recover(&lab, SWEEP), right);
@@ -180,10 +180,8 @@ fn a_store_whose_marker_is_gone_is_rebuilt() {
 #[test]
 fn verify_reports_every_shard_that_a_flipped_bit_in_the_index_costs() {
     let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(6));
-    let mut run = lab.spawn(&format!("run semigroups --genus 64 --store killed {DEBUG_LOGS}"));
-    wait_until("shards are stored", || acknowledged(&run.stderr()).len() >= 8);
-    run.signal(Signal::KILL);
-    run.finish();
+    let run = lab.spawn(&format!("run semigroups --genus 64 --store killed {DEBUG_LOGS}"));
+    run.kill_when("shards are stored", |log| acknowledged(log).len() >= 8);
     let shards = || lab.json("status")["tables"]["contributors"][0]["shards"].as_u64();
     lab.copy(&lab.path("killed"), "gamesweep-store");
     let (stored, mut losses) = (shards(), 0);
@@ -210,15 +208,8 @@ fn a_store_that_cannot_be_written_to_is_read_verified_and_exported() {
     lab.copy(&fixture("store"), "gamesweep-store");
     let commands = ["status", "results finished", "verify"];
     let right = commands.map(|command| lab.ok(command));
-    let shell = |script: &str| {
-        let mut shell = Command::new("sh");
-        lab.spawn_command(shell.args(["-c", script])).finish()
-    };
-    assert_eq!(
-        shell(&format!("cp {BINARY} copy && chmod 755 . && chmod -R a+rX,a-w gamesweep-store"))
-            .code,
-        Some(0)
-    );
+    let script = format!("cp {BINARY} copy && chmod 755 . && chmod -R a+rX,a-w gamesweep-store");
+    assert_eq!(lab.bash(&script).finish().code, Some(0));
     let contents =
         || Vec::from_iter(lab.files("gamesweep-store").iter().map(|it| fs::read(it).unwrap()));
     let before = contents();
@@ -236,5 +227,5 @@ fn a_store_that_cannot_be_written_to_is_read_verified_and_exported() {
     assert!(read("export - > /dev/null").stderr.contains("Exported 2 sweeps"));
     read("verify --recompute 0.1");
     assert!(contents() == before);
-    shell("chmod -R u+w gamesweep-store");
+    lab.bash("chmod -R u+w gamesweep-store").finish();
 }

@@ -71,7 +71,7 @@ fn downloads_are_what_the_commands_print() {
         assert_eq!(answer.body, lab.ok(&format!("results \"a b\" --table {table} --format csv")));
         assert!(answer.head.contains(&format!("-{table}.csv\"")), "{}", answer.head);
     }
-    let plot = fs::read_to_string(lab.path("plot.svg")).unwrap();
+    let plot = lab.read("plot.svg");
     assert_eq!(site.get("/sweeps/a%20b/plot.svg").body, plot);
     let start: Value = serde_json::from_str(&site.get("/sweeps/a%20b/classes.json").body).unwrap();
     assert_eq!((start["rows"].as_array().unwrap().len(), &start["cut"]), (1000, &json!(true)));
@@ -134,7 +134,7 @@ fn the_token_guards_every_page_and_outlasts_a_restart() {
     let arguments = "--dashboard 0 --log debug";
     let coordinator = lab.serve(arguments);
     let site = Site::of(&coordinator);
-    let token = fs::read_to_string(lab.path(TOKEN_FILE)).unwrap().trim().to_owned();
+    let token = lab.read(TOKEN_FILE).trim().to_owned();
     assert_eq!(fs::metadata(lab.path(TOKEN_FILE)).unwrap().permissions().mode() & 0o777, 0o600);
     for path in ["/", "/status.json", "/metrics", "/page.js", "/sweeps/a/steps.csv", "/nothing"] {
         for query in ["", "?token=", &format!("?token={}", &token[1..])] {
@@ -155,7 +155,7 @@ fn the_token_guards_every_page_and_outlasts_a_restart() {
     assert_eq!(lab.all_logs().matches(&token).count(), 2, "it is only in the links");
 
     drop(coordinator);
-    fs::write(lab.path(TOKEN_FILE), "\n").unwrap();
+    lab.write(TOKEN_FILE, "\n");
     lab.fails(&format!("serve {arguments}"), 1, "delete it to get a new token");
 }
 

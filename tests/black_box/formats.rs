@@ -74,7 +74,7 @@ fn access_files_of_format_1_still_open_their_store() {
     for name in ["access.json", "worker.json", "reader.json"] {
         let mut access = recorded(&format!("store/{name}"));
         access["addresses"] = Value::from([free.to_string()]);
-        fs::write(lab.path(name), access.to_string()).unwrap();
+        lab.write(name, access.to_string());
     }
     let _worker = lab.spawn("work --access worker.json");
     lab.ok("submit staircase dawson --to 3 --label new --wait --access access.json");

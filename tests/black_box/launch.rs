@@ -1,7 +1,6 @@
 //! What `launch` does before it contacts anything, and what launched workers take of a machine.
 //! The system tests have the real ssh and Slurm.
 
-use std::fs;
 use std::process::Command;
 
 use rustix::process::Signal;
@@ -28,7 +27,7 @@ fn shell_words(lab: &Lab, line: &str) -> Vec<String> {
 fn a_host_file_is_read_in_the_styles_of_pdsh_and_mpi() {
     let lab = lab_with_access_files();
     let file = "\u{feff}Hosts\r\n# upstairs\r\nlab[09-10]\r\n\r\n\"me@big\"\r\nnode slots=4 # new\r\nold:2";
-    fs::write(lab.path("hosts"), file).unwrap();
+    lab.write("hosts", file);
     let workers = |flags: &str| {
         let plan = lab.ok(&format!("launch ssh --hosts hosts --dry-run {flags}"));
         let lines = plan.lines().filter(|line| line.contains("would run"));
@@ -52,10 +51,10 @@ fn a_host_file_is_read_in_the_styles_of_pdsh_and_mpi() {
 #[test]
 fn bad_input_is_refused_before_any_host_is_tried() {
     let lab = lab_with_access_files();
-    fs::write(lab.path("backwards"), "lab[12-01]\nlab13\n").unwrap();
-    fs::write(lab.path("option"), "lab1\n-v\n").unwrap();
-    fs::write(lab.path("table"), "Host,Owner\nlab1,ada\n").unwrap();
-    fs::write(lab.path("empty"), "# none yet\n").unwrap();
+    lab.write("backwards", "lab[12-01]\nlab13\n");
+    lab.write("option", "lab1\n-v\n");
+    lab.write("table", "Host,Owner\nlab1,ada\n");
+    lab.write("empty", "# none yet\n");
     for (arguments, cause) in [
         ("--hosts backwards", "line 1"),
         ("--hosts option", "line 2"),
@@ -83,7 +82,7 @@ fn bad_input_is_refused_before_any_host_is_tried() {
 fn paths_reach_neither_the_remote_command_nor_the_options_of_ssh() {
     let lab = lab_with_access_files();
     let odd = "-it's $HOME; `id`";
-    fs::write(lab.path("-v"), "").unwrap();
+    lab.write("-v", "");
     let command = |flags: &str| {
         let plan = lab.ok(&format!("launch ssh me@lab1 --dry-run {flags}"));
         shell_words(&lab, plan.lines().next().unwrap().split_once("log in with ").unwrap().1)
@@ -111,8 +110,7 @@ fn a_slurm_dry_run_shows_the_options_and_paths_as_they_were_given() {
     let job = shell_words(&lab, lines[2]);
     assert!(job.len() == 7 && [1, 4].iter().all(|&it| job[it].contains(odd)), "{plan}");
     assert_eq!(job[5..], ["--idle-exit", "600"]);
-    let access = lab.path("gamesweep-store/worker.json");
-    let access: serde_json::Value = serde_json::from_slice(&fs::read(access).unwrap()).unwrap();
+    let access = lab.read_json("gamesweep-store/worker.json");
     assert!(!lab.path(odd).exists() && !plan.contains(access["secret"].as_str().unwrap()));
 }
 
@@ -154,12 +152,12 @@ fn sbatch_inherits_no_allocation_and_the_job_is_cancelled_on_its_own_cluster() {
         "printf '#!/bin/sh\\nenv > seen; echo \"42;far\"' > sbatch && chmod +x sbatch && \
          PATH=.:$PATH SLURM_MEM_PER_NODE=9 {BINARY} launch slurm --dir here --binary /bin/true"
     );
-    let outcome = lab.spawn_command(Command::new("sh").args(["-c", &script])).finish();
+    let outcome = lab.bash(&script).finish();
     assert!(
         outcome.stdout == "42\n" && outcome.stderr.contains("`scancel -M far 42`"),
         "{outcome:?}"
     );
-    assert!(!fs::read_to_string(lab.path("seen")).unwrap().contains("SLURM_MEM"));
+    assert!(!lab.read("seen").contains("SLURM_MEM"));
 }
 
 /// Its `ssh` runs the command here, and then ends the worker that it has left, as systemd may.
@@ -176,8 +174,8 @@ setsid bash -c 'sh -c "$0" <&3 | while IFS= read -r line; do
     echo "$line"
 done' "${@: -1}"
 "#;
-    fs::write(lab.path("script"), ssh).unwrap();
+    lab.write("script", ssh);
     let script = format!("install script ssh && PATH=.:$PATH {BINARY} launch ssh lab1 --dir here");
-    let outcome = lab.spawn_command(Command::new("sh").args(["-c", &script])).finish();
+    let outcome = lab.bash(&script).finish();
     assert!(outcome.code == Some(1) && outcome.stdout.contains("KillUserProcesses"), "{outcome:?}");
 }

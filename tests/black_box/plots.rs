@@ -26,7 +26,7 @@ fn label(svg: &Document, anchor: &str, text: &str, coordinate: &str) -> f64 {
 fn the_table_can_be_read_back_from_the_staircase() {
     let lab = Lab::new();
     let table = rows(&lab.ok("run staircase dawson --to 26 --format csv --plot dawson.svg"));
-    let text = fs::read_to_string(lab.path("dawson.svg")).unwrap();
+    let text = lab.read("dawson.svg");
     let svg = Document::parse(&text).unwrap();
     let [x10, x20] = ["10", "20"].map(|text| label(&svg, "middle", text, "x"));
     // A label's baseline is a little below its rule.
@@ -69,7 +69,7 @@ fn each_census_is_drawn_with_its_results_inside_the_page() {
         ),
     ] {
         lab.ok(&format!("run {sweep} --plot plot.svg"));
-        let text = fs::read_to_string(lab.path("plot.svg")).unwrap();
+        let text = lab.read("plot.svg");
         assert!(!text.contains("NaN") && !text.contains("inf") && !text.contains("not finished"));
         let svg = Document::parse(&text).unwrap();
         for wanted in shown {
@@ -88,7 +88,7 @@ fn each_census_is_drawn_with_its_results_inside_the_page() {
 #[test]
 fn every_command_that_prints_a_sweep_draws_the_same_plot() {
     let lab = Lab::new();
-    let plot = |name: &str| fs::read_to_string(lab.path(name)).unwrap();
+    let plot = |name: &str| lab.read(name);
     let sweep = "staircase kayles --to 6 --label six";
     lab.ok(&format!("submit {sweep}"));
     lab.ok("results six --plot empty.svg");
@@ -105,7 +105,7 @@ fn every_command_that_prints_a_sweep_draws_the_same_plot() {
 #[test]
 fn a_sweep_that_is_damaged_or_out_of_memory_is_drawn_as_far_as_it_goes() {
     let lab = Lab::new();
-    let plot = || fs::read_to_string(lab.path("plot.svg")).unwrap();
+    let plot = || lab.read("plot.svg");
     let run = "run staircase dawson --to 14 --label it --plot plot.svg";
     lab.ok(run);
     let whole = plot();

@@ -1,10 +1,10 @@
 //! `run`, interrupted in every way.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Signal, kill_process};
 
-use crate::lab::{Lab, Process, is_alive, wait_until};
+use crate::lab::{Lab, PATIENCE, Process, assert_begins_as_known, is_alive, wait_until};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
 
 /// Its later stages take several shards each.
@@ -45,25 +45,35 @@ fn the_same_command_resumes_after_ctrl_c_or_a_kill() {
     lab.ok("verify");
 }
 
-#[test]
-fn workers_share_the_sections_and_a_kill_keeps_them() {
-    let (lab, sweep) = (Lab::new(), "run staircase dawson --to 57 --check 0 --format csv");
-    let command = format!("{sweep} --workers 2 --threads 1 {DEBUG_LOGS}");
-    let blocks = |logs: &str| {
+/// The table of a sweep that two workers share, and that is killed amid its blocks of sections.
+fn killed_among_sections(sweep: &str) -> String {
+    let (lab, command) = (Lab::new(), format!("{sweep} --workers 2 --threads 1 {DEBUG_LOGS}"));
+    let blocks = |log: &str| {
         let is_block =
             |line: &&str| line.contains("finished a stage") && line.contains("-sections/");
-        logs.lines().filter(is_block).count()
+        log.lines().filter(is_block).count()
     };
-    let mut run = lab.spawn(&command);
-    wait_until("sections are stored", || blocks(&lab.all_logs()) > 10 || run.has_ended());
-    run.signal(Signal::KILL);
-    let killed = run.finish();
-    let (resumed, published) =
-        (lab.run(&command), include_str!("../../docs/results/dawson-3-2.csv"));
-    assert!(blocks(&killed.stderr) > 10 && blocks(&resumed.stderr) > 10);
-    assert_eq!(Vec::from_iter(resumed.stdout.lines()), Vec::from_iter(published.lines().take(58)));
+    lab.spawn(&command).kill_when("sections are stored", |log| blocks(log) > 10);
+    let resumed = lab.run(&command);
+    assert!(resumed.code == Some(0) && blocks(&resumed.stderr) > 10);
     assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
     lab.ok("verify");
+    resumed.stdout
+}
+
+/// This game splits no heap, so plain search reaches the heaps at which sections are shared.
+#[test]
+fn sections_that_outlast_a_kill_give_what_plain_search_does() {
+    let sweep = "run staircase 0.3122 --to 38 --positions 2 --tests 3 --check 0 --format csv";
+    assert_eq!(killed_among_sections(sweep), Lab::new().ok(&format!("{sweep} --method search")));
+}
+
+/// No other program gets past heap 40, so the later rows only show that the docs are up to date.
+#[test]
+fn dawson_resumes_among_its_sections() {
+    let resumed = killed_among_sections("run staircase dawson --to 57 --check 0 --format csv");
+    assert_begins_as_known(&resumed, include_str!("../known/dawson_staircase.csv"), 40);
+    assert_begins_as_known(&resumed, include_str!("../../docs/results/dawson-3-2.csv"), 57);
 }
 
 #[test]
@@ -72,8 +82,9 @@ fn a_kill_while_the_store_is_being_made_does_no_harm() {
     for made in ["", "gamesweep-store.json", "lock", "identity", "index"] {
         let lab = Lab::new();
         let mut run = lab.spawn("run staircase dawson --to 3");
+        let started = Instant::now();
         while !lab.path("gamesweep-store").join(made).exists() && !run.has_ended() {
-            std::hint::spin_loop();
+            assert!(started.elapsed() < PATIENCE, "{made} is never made");
         }
         run.signal(Signal::KILL);
         run.finish();

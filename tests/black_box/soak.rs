@@ -77,6 +77,7 @@ fn round(random: &mut fastrand::Rng, faults: u64, calm: &[serde_json::Value]) ->
     assert!(!logs.contains("panicked") && !logs.contains("damaged"), "{logs}");
     assert_nothing_acknowledged_is_granted_again(&logs);
     println!("{fallen} faults, {} results acknowledged", acknowledged(&logs).len());
+    assert!(fallen > 0, "the sweeps ended before any fault");
     fallen
 }
 

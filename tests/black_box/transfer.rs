@@ -1,7 +1,6 @@
 //! `export`, `import` and `remove`.
 
 use std::fs;
-use std::process::Command;
 
 use crate::lab::{BINARY, Lab};
 
@@ -74,7 +73,7 @@ fn an_export_goes_through_a_pipe() {
     let lab = Lab::new();
     let right = lab.ok("run staircase dawson --to 5 --label five");
     let script = format!("{BINARY} export - | {BINARY} import - --store other");
-    assert_eq!(lab.spawn_command(Command::new("sh").args(["-c", &script])).finish().code, Some(0));
+    assert_eq!(lab.bash(&script).finish().code, Some(0));
     assert!(lab.ok("results five --store other") == right && !lab.path("-").exists());
 }
 

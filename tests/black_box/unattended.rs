@@ -2,20 +2,15 @@
 
 use std::fs;
 use std::net::TcpStream;
-use std::process::Command;
 
-use crate::lab::{BINARY, Lab, Process, wait_until};
+use crate::lab::{BINARY, Lab, wait_until};
 
 const ON_END: &str = r#"--on-end "echo $GAMESWEEP_LABEL $GAMESWEEP_STATE | tee -a ends""#;
+const WORK: &str = "work --access gamesweep-store/worker.json";
 const TOO_LARGE: &str = "staircase dawson --to 60 --label far";
 
 fn ends(lab: &Lab) -> String {
     fs::read_to_string(lab.path("ends")).unwrap_or_default()
-}
-
-fn under(lab: &Lab, limit: &str, arguments: &str) -> Process {
-    let script = format!("ulimit {limit}; exec {BINARY} {arguments}");
-    lab.spawn_command(Command::new("bash").args(["-c", &script]))
 }
 
 #[test]
@@ -41,7 +36,7 @@ fn serve_logs_each_start_and_end_and_runs_the_command_once() {
     lab.ok(&format!("submit {TOO_LARGE}"));
     lab.ok("cancel far");
     wait_until("the command has run", || ends(&lab) == "far cancelled\n");
-    let _worker = lab.spawn("work --access gamesweep-store/worker.json");
+    let _worker = lab.spawn(WORK);
     lab.ok("submit semigroups --genus 20 --label counts --wait");
     wait_until("it has run again", || ends(&lab).contains("counts"));
     assert_eq!(ends(&lab), "far cancelled\ncounts finished\n");
@@ -57,7 +52,7 @@ fn serve_logs_each_start_and_end_and_runs_the_command_once() {
 fn a_limit_on_the_address_space_is_a_limit_on_memory() {
     let lab = Lab::new();
     let coordinator = lab.serve("");
-    let _worker = under(&lab, "-v 600000", "work --access gamesweep-store/worker.json");
+    let _worker = lab.bash(&format!("ulimit -v 600000; exec {BINARY} {WORK}"));
     coordinator.wait_for("a worker joined");
     let memory = lab.json("status")["tables"]["workers"][0]["memory"].as_u64().unwrap();
     assert!((100 << 20..450 << 20).contains(&memory), "{memory}");
@@ -66,10 +61,9 @@ fn a_limit_on_the_address_space_is_a_limit_on_memory() {
 #[test]
 fn connections_past_the_limit_on_open_files_are_refused_and_silent_ones_closed() {
     let lab = Lab::new();
-    let coordinator = under(&lab, "-n 120", "serve");
+    let coordinator = lab.bash(&format!("ulimit -n 120; exec {BINARY} serve"));
     coordinator.wait_for("Listening on");
-    let access = fs::read(lab.path("gamesweep-store/access.json")).unwrap();
-    let access: serde_json::Value = serde_json::from_slice(&access).unwrap();
+    let access = lab.read_json("gamesweep-store/access.json");
     let connect = |_| TcpStream::connect(access["addresses"][0].as_str().unwrap()).unwrap();
     let _silent = Vec::from_iter((0..150).map(connect));
     coordinator.wait_for("ulimit -n");

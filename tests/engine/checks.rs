@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gamesweep_census::{
-    self as census, Concatenated, Context, Kind, Malformed, ShardError, StageKey, StageKind,
+    Concatenated, Context, Kind, Malformed, ShardError, StageKey, StageKind, catalog,
 };
 use gamesweep_proto::v1::{ExportRequest, SteerRequest, Steering, SweepState, VerifyRequest};
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ impl Concatenated for Slip {
         context: &Context,
     ) -> Result<Vec<u8>, ShardError> {
         let key = StageKey::of::<Self>(parameters);
-        let mut outcomes = census::catalog().kind(&key)?.compute(&key, units, context)?;
+        let mut outcomes = catalog().kind(&key)?.compute(&key, units, context)?;
         outcomes[0] ^= 1;
         Ok(outcomes)
     }
@@ -37,37 +37,29 @@ impl Concatenated for Slip {
     }
 }
 
-async fn staircase(
-    workers: &[(&str, bool)],
-    check: f64,
-) -> (Vec<gamesweep_proto::v1::Row>, Vec<String>) {
-    let (mut cluster, mut running) = (Cluster::new(census::catalog()).await, Vec::new());
-    for &(name, slips) in workers {
-        let catalog = if slips {
-            census::catalog().with_kind(Kind::concatenated::<Slip>())
-        } else {
-            census::catalog()
-        };
-        running.push(cluster.worker_with(name, catalog, 1 << 30).await);
-    }
-    let id = cluster.submit("staircase", json!({"game": "dawson", "to": 13}), check).await;
-    (cluster.rows(&id).await, cluster.quarantined().await)
-}
-
 #[tokio::test]
 async fn a_plausible_liar_is_caught_and_the_staircase_is_right() {
-    let (right, _) = staircase(&[("honest", false)], 0.0).await;
-    let (unchecked, _) = staircase(&[("liar", true)], 0.0).await;
-    assert_ne!(unchecked, right, "nothing but a check finds this lie");
-    // Who is given the first layer is chance, and the liar may only ever be given rows.
-    loop {
-        let (checked, quarantined) =
-            staircase(&[("liar", true), ("a", false), ("b", false)], 1.0).await;
-        assert_eq!(checked, right);
-        if !quarantined.is_empty() {
-            return assert_eq!(quarantined, ["liar@liar"]);
+    let slip = Kind::concatenated::<Slip>();
+    let begin = async |names: &[&str], check| {
+        let (mut cluster, mut workers) = (Cluster::new(catalog()).await, Vec::new());
+        for &name in names {
+            let its = if name == "liar" { catalog().with_kind(slip) } else { catalog() };
+            workers.push(cluster.worker_with(name, its, 1 << 30).await);
         }
-    }
+        let id = cluster.submit("staircase", json!({"game": "dawson", "to": 13}), check).await;
+        (cluster, id, workers)
+    };
+    let (mut cluster, id, _workers) = begin(&["honest"], 0.0).await;
+    let right = cluster.rows(&id).await;
+    let (mut cluster, id, _workers) = begin(&["liar"], 0.0).await;
+    assert_ne!(cluster.rows(&id).await, right, "nothing but a check finds this lie");
+
+    // Two workers must each compute every shard, so the liar cannot escape by chance.
+    let (mut cluster, id, _workers) = begin(&["liar", "a"], 1.0).await;
+    assert!(cluster.until_state(&id, SweepState::Failed).await.problems[0].contains("no majority"));
+    let _third = cluster.worker_with("b", catalog(), 1 << 30).await;
+    assert_eq!(cluster.rows(&id).await, right);
+    assert_eq!(cluster.quarantined().await, ["liar@liar"]);
 }
 
 /// A finished sweep whose list is the work of a liar, who has left.

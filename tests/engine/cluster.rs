@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 use crate::toy::{self, HONEST, Toy};
 
 /// Only so that a hang fails.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Cluster {
     pub coordinator: Coordinator,
@@ -37,7 +37,7 @@ pub struct Worker {
 impl Worker {
     pub async fn leave(self) {
         drop(self.stop);
-        self.task.await.unwrap().unwrap();
+        tokio::time::timeout(PATIENCE, self.task).await.unwrap().unwrap().unwrap();
     }
 
     pub async fn refusal(self) -> String {

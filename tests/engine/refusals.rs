@@ -18,7 +18,7 @@ use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, PATIENCE};
 use crate::toy::{self, HONEST, Toy};
 
 const TOY: Toy = Toy { units: 40, microseconds: 0, panics_at: None, memory: 0, hinted: false };
@@ -49,7 +49,8 @@ impl Puppet {
     }
 
     async fn order(&mut self) -> Order {
-        self.orders.message().await.unwrap().unwrap().order.unwrap()
+        let message = tokio::time::timeout(PATIENCE, self.orders.message()).await.unwrap();
+        message.unwrap().unwrap().order.unwrap()
     }
 
     async fn ticket(&mut self) -> Ticket {

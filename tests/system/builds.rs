@@ -1,8 +1,11 @@
-//! Release builds. They keep their folders under target/, so a second run is quick.
+//! More builds of gamesweep. An optimised one would take as long as all the tests, so these have
+//! the tests' own profile, and begin with a copy of what was compiled for the tests.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::lab::BINARY;
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -33,12 +36,33 @@ pub fn output(command: &mut Command) -> String {
     stdout.into()
 }
 
-/// The release archive. Its build is left in `kept_folder("static")`.
+/// The `CARGO_TARGET_DIR` of all builds.
+pub fn target_folder() -> &'static Path {
+    const COPY: &str = r#"rm -rf "$1" && mkdir -p "$1/deps" && cd "$0" &&
+        cp -a .fingerprint build "$1" && cp -a -t "$1/deps" deps/*.*"#;
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| {
+        let (ours, folder) = (Path::new(BINARY).parent().unwrap(), kept_folder("builds"));
+        output(command("sh").args(["-c", COPY]).arg(ours).arg(folder.join("debug")));
+        folder
+    })
+}
+
+/// Builds take turns, since they write the same files, and give way to the tests that run meanwhile.
+#[track_caller]
+pub fn build(program_and_arguments: &[&str]) -> String {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut nice = command("nice");
+    nice.args(program_and_arguments).env("GAMESWEEP_PROFILE", "dev");
+    output(nice.env("CARGO_TARGET_DIR", target_folder()))
+}
+
+/// The release archive.
 pub fn archive() -> &'static Path {
     static ARCHIVE: OnceLock<PathBuf> = OnceLock::new();
     ARCHIVE.get_or_init(|| {
-        let mut script = command(Path::new(CHECKOUT).join("scripts/release-archive"));
-        script.arg(kept_folder("the archives")).env("CARGO_TARGET_DIR", kept_folder("static"));
-        output(&mut script).trim_end().into()
+        let folder = kept_folder("the archives");
+        build(&["scripts/release-archive", folder.to_str().unwrap()]).trim_end().into()
     })
 }

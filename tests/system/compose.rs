@@ -6,10 +6,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::builds::{CHECKOUT, archive, command, kept_folder, output};
-use crate::lab::words;
-use crate::sweep::Client;
-use crate::turn::{Turn, eventually};
+use crate::builds::{CHECKOUT, archive, command, output, target_folder};
+use crate::lab::{Lab, words};
+use crate::sweep::{Client, eventually};
 
 /// Its containers, volumes, network and images go when it is dropped.
 struct Project {
@@ -85,12 +84,12 @@ fn assert_is_confined(coordinator: &str, workers: &[String], project: &Project) 
 
 #[test]
 fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     archive();
     let dashboard_port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let project = Project { name: format!("gamesweep{:08x}", fastrand::u32(..)), dashboard_port };
     let mut bases = command(Path::new(CHECKOUT).join("tests/system/base-images"));
-    output(bases.args(project.base_images()).arg(kept_folder("static")).arg(&project.name));
+    output(bases.args(project.base_images()).arg(target_folder()).arg(&project.name));
     output(&mut project.compose("up --detach --scale worker=4"));
 
     let (coordinator, workers) =
@@ -112,21 +111,21 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
 
     let (killed, cut_off, network) =
         (&workers[0], &workers[1], format!("{}_default", project.name));
-    client.wait_until_all_are_busy(4);
+    client.wait_until_busy("container", 4);
     docker(&format!("kill {killed}"));
-    client.wait_until_all_are_busy(3);
+    client.wait_until_busy("container", 3);
     docker(&format!("network disconnect {network} {cut_off}"));
     client.ok(&format!("pause {}", client.label()));
     client.wait_for_workers(2);
     docker(&format!("network connect {network} {cut_off}"));
     client.wait_for_workers(3);
     client.ok(&format!("resume {}", client.label()));
-    client.wait_until_all_are_busy(3);
+    client.wait_until_busy("container", 3);
 
     // With no grace, so it is killed.
     docker(&format!("restart -t 0 {coordinator}"));
     eventually("it is healthy", || inspect(coordinator)["State"]["Health"]["Status"] == "healthy");
-    client.wait_until_all_are_busy(3);
+    client.wait_until_busy("container", 3);
     client.assert_it_finishes_right();
     client.wait_for_workers(3);
     assert!(workers[1..].iter().all(|worker| inspect(worker)["RestartCount"] == 0));

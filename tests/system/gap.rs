@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::turn::Turn;
+use crate::lab::Lab;
 
 const SCRIPT: &str = r#"
 Read("kayles.g");
@@ -17,11 +17,11 @@ QUIT;
 
 #[test]
 fn gap_builds_the_monoid_of_kayles() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let tables = "--table summary --table monoids --table multiplication";
     let record = lab.ok(&format!("run quotients kayles --to 200 {tables} --format gap"));
-    std::fs::write(lab.path("kayles.g"), record).unwrap();
-    std::fs::write(lab.path("script.g"), SCRIPT).unwrap();
+    lab.write("kayles.g", record);
+    lab.write("script.g", SCRIPT);
     let gap =
         lab.spawn_command(Command::new("gap").args(["-q", "-A", "--quitonbreak", "script.g"]));
     let outcome = gap.finish();

@@ -4,10 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::builds::{CHECKOUT, archive, command, kept_folder, output};
+use crate::builds::{CHECKOUT, archive, build, command, kept_folder, output};
 use crate::lab::{BINARY, Lab, rows, words};
 use crate::machine::Machine;
-use crate::turn::Turn;
 
 const MAIN_JOB: &str = "run staircase dawson --to 24 --format csv";
 
@@ -33,7 +32,7 @@ fn assert_does_the_main_job(lab: &Lab, command: &mut Command) {
 
 #[test]
 fn cargo_installs_it_from_a_git_url() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     // A commit of the files as they are now. Equal files give an equal id, and one checkout.
     let repository = kept_folder("repository");
     let _ = fs::remove_dir_all(&repository);
@@ -46,19 +45,15 @@ fn cargo_installs_it_from_a_git_url() {
         }
         output(git.env("GIT_DIR", &repository).env("GIT_WORK_TREE", CHECKOUT).args(words(step)));
     }
-    // Only the dependencies are kept: cargo would take our crates of another commit for fresh.
-    let clean = words("clean --release --workspace --target-dir");
-    output(command("cargo").args(clean).arg(kept_folder("install")));
-    let mut cargo = command("cargo");
-    cargo.args(["install", "--locked", "--git", &format!("file://{}", repository.display())]);
-    cargo.arg("--root").arg(lab.path("installed")).current_dir(lab.path(""));
-    output(cargo.env("CARGO_TARGET_DIR", kept_folder("install")));
+    let (url, root) = (format!("file://{}", repository.display()), lab.path("installed"));
+    let install = "cargo install --locked --debug --config .ci/unoptimised.toml --git";
+    build(&Vec::from_iter(install.split(' ').chain([&url, "--root", root.to_str().unwrap()])));
     assert_does_the_main_job(&lab, &mut Command::new(lab.path("installed/bin/gamesweep")));
 }
 
 #[test]
 fn the_archive_needs_nothing_but_a_kernel() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let (folder, file) = (archive().parent().unwrap(), archive().file_name().unwrap());
     let file = file.to_str().unwrap();
     output(command("sha256sum").arg("--check").arg(format!("{file}.sha256")).current_dir(folder));
@@ -86,14 +81,14 @@ fn the_archive_needs_nothing_but_a_kernel() {
 
 #[test]
 fn systemd_accepts_the_unit_and_its_command_serves() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let desk = Machine::desk(&lab);
     desk.ok("mount", "-t tmpfs -o mode=755 tmpfs /usr/local/bin");
     desk.ok("cp", &format!("\"{BINARY}\" /usr/local/bin"));
     desk.ok("mount", "-t tmpfs -o mode=755 tmpfs /var/lib");
     desk.ok("install", "-d -m 700 -o ada /var/lib/gamesweep/ada");
     let unit = fs::read_to_string(Path::new(CHECKOUT).join("docs/gamesweep@.service")).unwrap();
-    fs::write(lab.path("gamesweep@.service"), &unit).unwrap();
+    lab.write("gamesweep@.service", &unit);
     let verdict = desk.spawn("systemd-analyze", "verify ./gamesweep@.service").finish();
     assert!(verdict.code == Some(0) && !verdict.stderr.contains("gamesweep"), "{verdict:?}");
 

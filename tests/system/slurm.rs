@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use crate::lab::{BINARY, Lab, Process, wait_until, words};
 use crate::machine::Machine;
-use crate::sweep::Client;
-use crate::turn::{Turn, eventually};
+use crate::sweep::{Client, eventually};
 
 /// No cgroup and no affinity, so only Slurm's variables tell a worker what it may take.
 const CONFIGURATION: &str = "
@@ -41,9 +40,9 @@ struct Cluster<'a> {
 impl<'a> Cluster<'a> {
     fn start(lab: &'a Lab) -> Self {
         let node = Machine::desk(lab);
-        fs::write(lab.path("slurm.conf"), CONFIGURATION).unwrap();
-        fs::write(lab.path("cgroup.conf"), "CgroupPlugin=cgroup/v1\n").unwrap();
-        fs::write(lab.path("etc/hosts"), "127.0.0.1 localhost desk\n").unwrap();
+        lab.write("slurm.conf", CONFIGURATION);
+        lab.write("cgroup.conf", "CgroupPlugin=cgroup/v1\n");
+        lab.write("etc/hosts", "127.0.0.1 localhost desk\n");
         node.ok("mkdir", "/run/munge /run/slurm-state /run/slurm-spool");
         node.ok("mungekey", "--create --keyfile /run/munge/key");
         let files = "--key-file /run/munge/key --seed-file /run/munge/seed";
@@ -92,7 +91,7 @@ fn has_allocation(worker: &Value, threads: u32, mebibytes: u64) -> bool {
 
 #[test]
 fn an_array_finishes_a_sweep_though_a_worker_is_cancelled_and_then_leaves() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let cluster = Cluster::start(&lab);
     let coordinator = cluster.node.serve("");
     let client = Client(|arguments: &str| cluster.node.gamesweep(arguments));
@@ -100,7 +99,7 @@ fn an_array_finishes_a_sweep_though_a_worker_is_cancelled_and_then_leaves() {
     // Now and then the signal falls between two shards.
     let was_cancelled_in_mid_shard = (0..5).any(|_| {
         let task = cluster.launch("-- --cpus-per-task 1 --mem 500M") + "_1";
-        client.wait_until_busy("desk");
+        client.wait_until_busy("desk", 1);
         assert!(has_allocation(&client.status("workers")[0], 1, 500));
         cluster.node.ok("scancel", &task);
         cluster.wait_for_state(&task, "CANCELLED");
@@ -127,12 +126,15 @@ fn an_array_finishes_a_sweep_though_a_worker_is_cancelled_and_then_leaves() {
 
 #[test]
 fn a_worker_hands_back_its_leases_at_the_time_limit() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let cluster = Cluster::start(&lab);
     let coordinator = cluster.node.serve("");
     let client = Client(|arguments: &str| cluster.node.gamesweep(arguments));
     client.ok("submit semigroups --genus 70");
-    let task = cluster.launch("-- --time 1 --mem 500M") + "_1";
+    let task = cluster.launch("-- --time 10 --mem 500M") + "_1";
+    eventually("it computes", || cluster.log(&task).contains(" computing "));
+    // The shortest limit that can be asked for is a minute, and a core would be busy all that time.
+    cluster.node.ok("scontrol", &format!("update JobId={task} EndTime=now+2"));
     cluster.wait_for_state(&task, "TIMEOUT");
     let log = cluster.log(&task);
     assert!(log.contains(" computing ") && log.contains("handed back all leases"), "{log}");

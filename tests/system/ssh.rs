@@ -9,8 +9,7 @@ use rustix::process::{Signal, kill_process};
 use crate::lab::{BINARY, Lab, Process, wait_until};
 use crate::machine::home;
 use crate::ssh_hosts::{Host, Hosts, assert_lines};
-use crate::sweep::{Client, published_counts};
-use crate::turn::{Turn, eventually};
+use crate::sweep::{Client, eventually, published_counts};
 
 const STARTED: &str = "started a worker";
 const RUNNING: &str = "already running";
@@ -18,7 +17,7 @@ const RUNNING: &str = "already running";
 fn altered_binary(lab: &Lab, name: &str, alter: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = fs::read(BINARY).unwrap();
     alter(&mut bytes);
-    fs::write(lab.path(name), bytes).unwrap();
+    lab.write(name, bytes);
 }
 
 /// Their inodes, which a new copy would change.
@@ -35,14 +34,14 @@ fn signal(process: &Process, signal: Signal) {
 
 #[test]
 fn a_lab_is_launched_once_upgraded_in_mid_sweep_and_stopped() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let up = [1, 2, 3].map(|number| hosts.boot(number));
     let workers = || up.iter().flat_map(|host| host.machine.workers()).collect::<Vec<_>>();
     // No host can look up the desk's name, so the workers need the addresses too.
     let coordinator = hosts.desk.serve("--listen 0.0.0.0");
     let client = Client(|arguments: &str| hosts.desk.gamesweep(arguments));
-    fs::write(lab.path("-my hosts"), "# lab4 is down\r\nlab[1-4] slots=1\r\n").unwrap();
+    lab.write("-my hosts", "# lab4 is down\r\nlab[1-4] slots=1\r\n");
     let folder = "-it's $(touch oops) `touch oops`; *!";
     let flags = format!("\"--hosts=-my hosts\" \"--dir={folder}\" --memory 1G");
     let lines = |text| [("lab1", text), ("lab2", text), ("lab3", text), ("lab4", "failed: ssh:")];
@@ -71,9 +70,9 @@ fn a_lab_is_launched_once_upgraded_in_mid_sweep_and_stopped() {
 
     altered_binary(&lab, "the \u{2018}next\u{2019} one", |bytes| bytes.push(0));
     let upgrade = format!("{flags} --binary \"the \u{2018}next\u{2019} one\"");
-    client.wait_until_busy("lab1");
+    client.wait_until_busy("lab1", 1);
     hosts.launch(&upgrade, 1, &lines("replaced the worker, which had another binary"));
-    client.wait_until_busy("lab2");
+    client.wait_until_busy("lab2", 1);
     assert!(workers().iter().zip(&first).filter(|(new, old)| new != old).count() == 3);
     assert_eq!((workers().len(), copies().len()), (3, 3));
     client.assert_it_finishes_right();
@@ -90,7 +89,7 @@ fn a_lab_is_launched_once_upgraded_in_mid_sweep_and_stopped() {
 
 #[test]
 fn launches_at_the_same_time_start_one_worker() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let host = hosts.boot(1);
     let _coordinator = hosts.desk.serve("--listen 0.0.0.0");
@@ -105,7 +104,7 @@ fn launches_at_the_same_time_start_one_worker() {
 
 #[test]
 fn a_tunnel_outlasts_its_launch_and_a_watch_brings_it_back() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let host = hosts.boot(1);
     let coordinator = hosts.desk.serve("");
@@ -151,7 +150,7 @@ fn a_tunnel_outlasts_its_launch_and_a_watch_brings_it_back() {
 
 #[test]
 fn a_watch_revives_a_dead_worker_but_not_one_that_was_stopped_or_replaced() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let [one, two] = [1, 2].map(|number| hosts.boot(number));
     let _coordinator = hosts.desk.serve("--listen 0.0.0.0");
@@ -176,7 +175,7 @@ fn a_watch_revives_a_dead_worker_but_not_one_that_was_stopped_or_replaced() {
 /// So do users whose hosts ask for a password or a second factor.
 #[test]
 fn a_connection_that_the_user_has_opened_is_shared() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let host = hosts.boot(1);
     let _coordinator = hosts.desk.serve("");
@@ -193,7 +192,7 @@ fn a_connection_that_the_user_has_opened_is_shared() {
 
 #[test]
 fn each_failure_is_told_with_its_cause() {
-    let lab = Turn::take();
+    let lab = Lab::new();
     let hosts = Hosts::new(&lab);
     let Host { machine, .. } = &hosts.boot_with(1, "-o AllowTcpForwarding=no");
     let _coordinator = hosts.desk.serve("--listen 0.0.0.0");
@@ -217,8 +216,8 @@ fn each_failure_is_told_with_its_cause() {
     hosts.launch(&format!("lab1 --binary foreign --binary {BINARY}"), 0, &[("lab1", RUNNING)]);
     assert_eq!(machine.workers(), worker);
 
-    let access = fs::read_to_string(lab.path("gamesweep-store/worker.json")).unwrap();
-    fs::write(lab.path("stale.json"), access.replace("\"secret\": \"", "\"secret\": \"0")).unwrap();
+    let access = lab.read("gamesweep-store/worker.json");
+    lab.write("stale.json", access.replace("\"secret\": \"", "\"secret\": \"0"));
     hosts.launch("lab1 --access stale.json --dir other", 1, &[("lab1", "the secret is wrong")]);
     assert_eq!(machine.workers(), worker);
 }

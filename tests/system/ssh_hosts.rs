@@ -43,8 +43,8 @@ impl<'a> Hosts<'a> {
         for key in ["host-key", "user-key"] {
             desk.ok("ssh-keygen", &format!("-q -t ed25519 -N \"\" -f {key}"));
         }
-        let write = |name: &str, text: &str| fs::write(lab.path(name), text).unwrap();
-        let host_key = fs::read_to_string(lab.path("host-key.pub")).unwrap();
+        let write = |name: &str, text: &str| lab.write(name, text);
+        let host_key = lab.read("host-key.pub");
         write("known-hosts", &format!("lab {host_key}"));
         let address = |number| format!("Host lab{number}\n    HostName 10.77.0.10{number}\n");
         write("-ssh-config", &((1..=4).map(address).collect::<String>() + CLIENT));

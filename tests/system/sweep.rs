@@ -1,19 +1,29 @@
 //! A sweep with published results, for the tests to disturb.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::lab::Outcome;
-use crate::turn::eventually;
+use crate::lab::{Outcome, wait_until};
 
-/// The first mostly outlasts the faults. A fast machine goes on to the others.
-const GENERA: RangeInclusive<usize> = 63..=72;
+/// Each takes half again as long as the last, and a test goes on until its faults are over.
+const GENERA: RangeInclusive<usize> = 59..=72;
 const COUNTS: &str = include_str!("../known/semigroup_counts.csv");
 
 /// The CSV of `semigroups --genus GENUS`.
 pub fn published_counts(genus: usize) -> String {
     COUNTS.lines().skip(1).take(genus + 2).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// For conditions that take a process to find out.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    wait_until(what, || {
+        holds() || {
+            std::thread::sleep(Duration::from_millis(200));
+            false
+        }
+    });
 }
 
 /// Runs gamesweep with these arguments, beside the coordinator's store.
@@ -60,23 +70,15 @@ impl<F: Fn(&str) -> Outcome> Client<F> {
         self.ok(&format!("submit semigroups --genus {genus} --label counts{genus}"));
     }
 
-    /// Until there are so many workers, and each has delivered a shard and is in another.
-    pub fn wait_until_all_are_busy(&self, count: usize) {
-        eventually(&format!("{count} workers are in a shard"), || {
+    /// Until `count` workers of that name have each delivered a shard, and are in another.
+    pub fn wait_until_busy(&self, name: &str, count: usize) {
+        let is_busy = |it: &&Value| {
+            let is_named = it["worker"].as_str().unwrap().starts_with(&format!("{name}@"));
+            is_named && it["finished_shards"] != 0 && it["running_shards"] != 0
+        };
+        eventually(&format!("{count} of {name} are in a shard"), || {
             self.keep_sweeping();
-            let is_busy = |it: &&Value| it["finished_shards"] != 0 && it["running_shards"] != 0;
             self.status("workers").iter().filter(is_busy).count() == count
-        });
-    }
-
-    /// Until a worker of that name has delivered a shard since it joined, and is in another.
-    pub fn wait_until_busy(&self, name: &str) {
-        eventually(&format!("{name} is in a shard"), || {
-            self.keep_sweeping();
-            self.status("workers").iter().any(|it| {
-                let is_named = it["worker"].as_str().unwrap().starts_with(&format!("{name}@"));
-                is_named && it["finished_shards"] != 0 && it["running_shards"] != 0
-            })
         });
     }
 
@@ -87,7 +89,7 @@ impl<F: Fn(&str) -> Outcome> Client<F> {
         while !is_finished() {
             let before = progress();
             eventually("the sweep advances", || progress() > before || is_finished());
-            std::thread::sleep(std::time::Duration::from_secs(1));
+            std::thread::sleep(Duration::from_secs(1));
         }
         let counts = self.ok(&format!("results {} --format csv", self.label()));
         assert_eq!(counts, published_counts(genus_of(&self.sweep().unwrap())));

@@ -4,17 +4,14 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, rows};
+use crate::lab::{Lab, assert_begins_as_known, rows};
 use crate::logs::{DEBUG_LOGS, granted};
 
 #[test]
 fn dawson_to_forty_has_its_known_values() {
-    let known = rows(include_str!("../known/dawson_staircase.csv"));
-    let computed = rows(&Lab::new().ok("run staircase dawson --to 40 --format csv"));
-    assert_eq!((known.len(), computed.len()), (40, 40));
-    for (known, computed) in known.iter().zip(&computed) {
-        known.iter().for_each(|(column, value)| assert_eq!(&computed[column], value, "{known:?}"));
-    }
+    let computed = Lab::new().ok("run staircase dawson --to 40 --format csv");
+    assert_eq!(rows(&computed).len(), 40);
+    assert_begins_as_known(&computed, include_str!("../../known/dawson_staircase.csv"), 40);
 }
 
 #[test]
@@ -170,8 +167,7 @@ fn a_closed_pipe_is_success() {
         "set -o pipefail; {} run staircase dawson --to 33 --table classes | head -n 1",
         crate::lab::BINARY
     );
-    let outcome =
-        lab.spawn_command(std::process::Command::new("bash").args(["-c", &script])).finish();
+    let outcome = lab.bash(&script).finish();
     assert_eq!((outcome.code, &*outcome.stdout), (Some(0), "classes\n"), "{}", outcome.stderr);
 }
 

@@ -1,35 +1,24 @@
 //! `run cram`, `run cram-sums`, `solve cram`, and lists in files.
 
-use std::fs;
-
-use rustix::process::Signal;
-
-use crate::lab::{Lab, rows, wait_until};
+use crate::checks::stored_hints;
+use crate::lab::{Lab, assert_begins_as_known, rows};
 
 #[test]
 fn sums_have_their_known_counts_on_any_workers() {
-    let known = rows(include_str!("../known/cram_sums.csv"));
-    let sums: Vec<_> = known.iter().map(|row| &row["sum"][..]).collect();
+    let known = include_str!("../../known/cram_sums.csv");
+    let sums = Vec::from_iter(rows(known).into_iter().map(|row| row["sum"].clone()));
     let command = format!("run cram-sums {} --workers 2 --check 1 --format csv", sums.join(" "));
-    let computed = rows(&Lab::new().ok(&command));
-    assert_eq!(computed.len(), known.len());
-    for (known, computed) in known.iter().zip(&computed) {
-        known.iter().for_each(|(column, value)| assert_eq!(&computed[column], value, "{known:?}"));
-    }
+    let computed = Lab::new().ok(&command);
+    assert_eq!(rows(&computed).len(), sums.len());
+    assert_begins_as_known(&computed, known, sums.len());
 }
 
 #[test]
 fn a_hard_board_survives_a_kill_through_its_hints() {
     let (lab, command) =
         (Lab::new(), "run cram 5x8 --workers 2 --threads 1 --check 0 --format csv");
-    let mut first = lab.spawn(&command.replace("5x8", "5x8 5x13"));
-    let is_hint = |path: &std::path::PathBuf| path.metadata().is_ok_and(|file| file.len() > 1000);
-    wait_until("a hint is stored", || {
-        lab.path("gamesweep-store/hints").exists()
-            && lab.files("gamesweep-store/hints").iter().any(is_hint)
-    });
-    first.signal(Signal::KILL);
-    first.finish();
+    let first = lab.spawn(&command.replace("5x8", "5x8 5x13"));
+    first.kill_when("a hint is stored", |_| !stored_hints(&lab).is_empty());
     assert_eq!(lab.ok(command), "board,value\n5x8,1\n");
 }
 
@@ -43,7 +32,7 @@ fn every_spelling_and_a_saved_column_give_the_same_table() {
     }
     let saved = "\u{feff}Board\r\n\"3×4\"\r\n\r\n# more\r\n3x5..6\r\n..#|...\r\n#..|...\r\n";
     let saved: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    fs::write(lab.path("boards.csv"), saved).unwrap();
+    lab.write("boards.csv", saved);
     assert_eq!(lab.ok("run cram --from boards.csv --format csv"), clean);
     let pairs = lab.ok("run cram-sums --from boards.csv --components 2 --format csv");
     assert_eq!(pairs.lines().skip(1).count(), 15);
@@ -57,7 +46,7 @@ fn bad_boards_are_refused_with_the_reason() {
         lab.fails(&format!("{command} ...|.."), 2, "ragged");
         lab.fails(&format!("{command} 12x13"), 2, "156 cells, and the limit is 128");
     }
-    fs::write(lab.path("boards.txt"), "3x4\n\n3y5\n").unwrap();
+    lab.write("boards.txt", "3x4\n\n3y5\n");
     lab.fails("run cram --from boards.txt", 2, "boards.txt: line 3: \"3y5\"");
     lab.fails("run cram --from absent.txt", 2, "absent.txt: cannot read");
     lab.fails("solve cram 10x10+10x10+10x10 --misere", 2, "the limit is 256");

@@ -1,16 +1,12 @@
 //! The `forms`, `domineering` and `recipes` censuses, and `solve` for partizan games.
 
-use std::fs;
-
-use rustix::process::Signal;
-
-use crate::lab::{Lab, rows, wait_until};
+use crate::lab::{Lab, rows};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
 
 #[test]
 fn the_known_summaries_of_forms() {
     let lab = Lab::new();
-    for known in rows(include_str!("../known/forms.csv")) {
+    for known in rows(include_str!("../../known/forms.csv")) {
         let summary = rows(&lab.ok(&format!("run forms --pool {} --format csv", known["pool"])));
         assert_eq!(summary[0].len(), 9);
         assert!(summary[0].iter().all(|(column, cell)| known[column] == *cell), "{summary:?}");
@@ -21,10 +17,7 @@ fn the_known_summaries_of_forms() {
 fn day_three_resumes_after_a_kill() {
     let sweep = "run forms --pool day3 --left 2 --right 1 --format csv";
     let (lab, command) = (Lab::new(), format!("{sweep} --threads 1 {DEBUG_LOGS}"));
-    let mut run = lab.spawn(&command);
-    wait_until("a result is in", || !acknowledged(&run.stderr()).is_empty() || run.has_ended());
-    run.signal(Signal::KILL);
-    run.finish();
+    lab.spawn(&command).kill_when("a result is in", |log| !acknowledged(log).is_empty());
     let resumed = lab.run(&command);
     assert!(resumed.stderr.contains("resumed"), "{}", resumed.stderr);
     assert_eq!(rows(&resumed.stdout)[0]["forms"], "1603437100");
@@ -42,11 +35,11 @@ fn a_sample_is_the_same_on_any_workers() {
 #[test]
 fn a_pool_may_start_with_a_minus_or_come_from_a_file() {
     let lab = Lab::new();
-    fs::write(lab.path("pool.csv"), "\u{feff}value\r\n−1\r\n\"{0,*|1}\"\r\n\r\n1 -1\r\n").unwrap();
+    lab.write("pool.csv", "\u{feff}value\r\n−1\r\n\"{0,*|1}\"\r\n\r\n1 -1\r\n");
     let typed = lab.json("run forms --pool -1,0,1/2");
     assert_eq!(typed["tables"]["summary"][0]["forms"], 64);
     assert_eq!(lab.json("run forms --from pool.csv"), typed);
-    fs::write(lab.path("bad.csv"), "0\n1/3\n").unwrap();
+    lab.write("bad.csv", "0\n1/3\n");
     lab.fails("run forms --from bad.csv", 2, "line 2");
     lab.fails("run forms --pool day3", 2, "--sample");
 }
@@ -64,7 +57,7 @@ fn people_get_short_values_and_programs_get_braces() {
 #[test]
 fn the_known_margins() {
     let margins = Lab::new().ok("run domineering 3x4..5 --table margins --format csv");
-    assert_eq!(rows(&margins), rows(include_str!("../known/domineering_margins.csv")));
+    assert_eq!(rows(&margins), rows(include_str!("../../known/domineering_margins.csv")));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_gamesweep");
 /// Only so that a hang fails. No test measures time.
-const PATIENCE: Duration = Duration::from_secs(240);
+pub const PATIENCE: Duration = Duration::from_secs(240);
 
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
@@ -53,6 +53,18 @@ impl Lab {
         self.folder.path().join(name)
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
     pub fn spawn(&self, arguments: &str) -> Process {
         self.spawn_command(Command::new(BINARY).args(words(arguments)))
     }
@@ -63,6 +75,10 @@ impl Lab {
         command.current_dir(self.folder.path()).env_remove("GAMESWEEP_LOG").stdin(Stdio::null());
         command.stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
         Process { child: command.spawn().unwrap(), stdout, stderr }
+    }
+
+    pub fn bash(&self, script: &str) -> Process {
+        self.spawn_command(Command::new("bash").args(["-c", script]))
     }
 
     pub fn run(&self, arguments: &str) -> Outcome {
@@ -100,7 +116,7 @@ impl Lab {
 
     /// What every process started here has written to standard error.
     pub fn all_logs(&self) -> String {
-        let log = |number| fs::read_to_string(self.path(&format!("{number}.err"))).unwrap();
+        let log = |number| lossy_text(&self.path(&format!("{number}.err")));
         (0..self.processes.load(Ordering::Relaxed)).map(log).collect::<Vec<_>>().join("\n")
     }
 
@@ -125,6 +141,19 @@ impl Lab {
     }
 }
 
+impl Drop for Lab {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let is_of_use = |line: &&str| !line.is_empty() && !line.contains("\"DEBUG\"");
+            self.all_logs().lines().filter(is_of_use).for_each(|line| eprintln!("{line}"));
+        }
+    }
+}
+
+fn lossy_text(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap()).into()
+}
+
 pub struct Process {
     child: Child,
     stdout: PathBuf,
@@ -137,7 +166,7 @@ impl Process {
     }
 
     pub fn stderr(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.stderr).unwrap()).into()
+        lossy_text(&self.stderr)
     }
 
     pub fn wait_for(&self, text: &str) {
@@ -152,6 +181,14 @@ impl Process {
         if !self.has_ended() {
             kill_process(Pid::from_child(&self.child), signal).unwrap();
         }
+    }
+
+    /// SIGKILL, as soon as `is_time` holds of its log.
+    pub fn kill_when(mut self, what: &str, is_time: impl Fn(&str) -> bool) -> Outcome {
+        wait_until(what, || is_time(&self.stderr()) || self.has_ended());
+        assert!(!self.has_ended(), "it ended before {what}: {}", self.stderr());
+        self.signal(Signal::KILL);
+        self.finish()
     }
 
     pub fn children(&self) -> Vec<Pid> {
@@ -191,4 +228,13 @@ pub fn is_alive(process: Pid) -> bool {
 pub fn rows(text: &str) -> Vec<std::collections::HashMap<String, String>> {
     let mut reader = csv::ReaderBuilder::new().comment(Some(b'#')).from_reader(text.as_bytes());
     reader.deserialize().map(Result::unwrap).collect()
+}
+
+/// The first `count` rows of `known` must be the first of `computed`, which may have more columns.
+#[track_caller]
+pub fn assert_begins_as_known(computed: &str, known: &str, count: usize) {
+    let (mut computed, mut known) = (rows(computed), rows(known));
+    known.iter_mut().for_each(|row| _ = row.remove("credit"));
+    computed.iter_mut().for_each(|row| row.retain(|column, _| known[0].contains_key(column)));
+    assert_eq!(computed[..count], known[..count]);
 }

@@ -1,8 +1,6 @@
 //! `run semigroups`, `run sylver` and `solve sylver`.
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, rows, wait_until};
+use crate::lab::{Lab, assert_begins_as_known, rows};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
 
 /// A table of known values without its source line, as far as `lines` rows.
@@ -10,9 +8,9 @@ fn known(text: &str, lines: usize) -> Vec<&str> {
     text.lines().skip(1).take(1 + lines).collect()
 }
 
-const COUNTS: &str = include_str!("../known/semigroup_counts.csv");
-const GENERA: &str = include_str!("../known/sylver_genera.csv");
-const RULES: &str = include_str!("../known/sylver_rules_16.csv");
+const COUNTS: &str = include_str!("../../known/semigroup_counts.csv");
+const GENERA: &str = include_str!("../../known/sylver_genera.csv");
+const RULES: &str = include_str!("../../known/sylver_rules_16.csv");
 
 #[test]
 fn the_counts_are_the_published_ones_however_they_are_split() {
@@ -33,9 +31,7 @@ fn the_counts_are_the_published_ones_however_they_are_split() {
 fn a_sylver_census_gives_the_known_tables_and_is_extended() {
     let lab = Lab::new();
     let rules = lab.ok("run sylver --genus 16 --table rules --format csv");
-    for (line, known) in rules.lines().zip(known(RULES, 8)) {
-        assert!(line.starts_with(&format!("{known},")), "{line}");
-    }
+    assert_begins_as_known(&rules, RULES, 8);
     let genera = lab.ok(&format!("run sylver --genus 24 --format csv {DEBUG_LOGS}"));
     assert_eq!(genera.lines().collect::<Vec<_>>(), known(GENERA, 24));
     let computed = acknowledged(&lab.all_logs());
@@ -65,17 +61,16 @@ fn the_lists_agree_with_solve() {
 #[test]
 fn both_censuses_resume_from_the_middle_of_a_genus() {
     let sweeps = [
-        ("semigroups --genus 52", r#"semigroup-counts/v1/{"genus":52}"#),
-        ("sylver --genus 28", r#"sylver-p-positions/v1/{"genus":28}"#),
+        ("semigroups --genus 52", r#"semigroup-counts/v1/{"genus":52}"#, COUNTS, 53),
+        ("sylver --genus 28", r#"sylver-p-positions/v1/{"genus":28}"#, GENERA, 24),
     ];
-    for (sweep, stage) in sweeps {
+    for (sweep, stage, known, rows) in sweeps {
         let (lab, command) = (Lab::new(), format!("run {sweep} --threads 1 {DEBUG_LOGS}"));
         let has_begun = |log: &str| acknowledged(log).iter().any(|shard| shard.stage == stage);
-        let mut run = lab.spawn(&command);
-        wait_until("the genus has begun", || has_begun(&run.stderr()));
-        run.signal(Signal::KILL);
-        run.finish();
-        assert_eq!(lab.ok(&command), Lab::new().ok(&format!("run {sweep}")));
+        lab.spawn(&command).kill_when("the genus has begun", has_begun);
+        let resumed = lab.ok(&format!("{command} --format csv"));
+        assert_begins_as_known(&resumed, known, rows);
+        assert_eq!(resumed, Lab::new().ok(&format!("run {sweep} --format csv")));
         assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
     }
 }

@@ -9,8 +9,8 @@ pub struct Entry {
     timestamp: String,
     message: String,
     pub stage: String,
-    start: u64,
-    end: u64,
+    pub start: u64,
+    pub end: u64,
     #[serde(default)]
     check: bool,
     #[serde(default)]

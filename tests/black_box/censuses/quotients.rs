@@ -1,7 +1,5 @@
 //! The `quotients` census and `solve octal`, as real processes.
 
-use std::fs;
-
 use crate::lab::{Lab, rows};
 use crate::logs::{DEBUG_LOGS, granted};
 
@@ -43,14 +41,13 @@ fn an_atlas_is_printed_and_drawn() {
     assert_eq!(atlas["tables"]["monoids"].as_array().unwrap().len(), 64);
     assert_eq!(atlas["command"], "gamesweep run quotients --digits 2 --to 200 --effort 1");
     assert_eq!(atlas["finished"], true);
-    assert!(fs::read_to_string(lab.path("atlas.svg")).unwrap().contains("solved ("));
+    assert!(lab.read("atlas.svg").contains("solved ("));
 }
 
 #[test]
 fn games_are_read_from_a_file_and_bad_input_is_named() {
     let lab = Lab::new();
-    fs::write(lab.path("games.csv"), "\u{feff}game\r\n\"0,123\"\r\n\r\nKayles # solved\r\n")
-        .unwrap();
+    lab.write("games.csv", "\u{feff}game\r\n\"0,123\"\r\n\r\nKayles # solved\r\n");
     let listed = lab.ok("run quotients --from games.csv --to 30");
     assert_eq!(listed, lab.ok("run quotients .123 0.770 --to 30"));
     for (arguments, cause) in [
