@@ -35,8 +35,8 @@ pub fn meet(one: &[u64], other: &[u64]) -> bool {
     }
 }
 
-pub fn count(words: impl IntoIterator<Item = u64>) -> u64 {
-    words.into_iter().map(|word| u64::from(word.count_ones())).sum()
+pub fn count(words: &[u64]) -> u64 {
+    words.iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
 /// The elements, in order.

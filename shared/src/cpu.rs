@@ -33,10 +33,17 @@ pub trait Cpu: Copy {
         let found = bytes.iter().enumerate();
         found.fold(0, |places, (place, &other)| places | u32::from(other == byte) << place)
     }
+}
 
-    /// Says that `items[index]` will be read soon. It need not exist.
-    #[inline(always)]
-    fn prefetch<T>(self, _items: &[T], _index: usize) {}
+/// Says that `items[index]` will be read soon. It need not exist.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let _place = items.as_ptr().wrapping_add(index);
+    // Every x86-64 has SSE, so this is settled when it is compiled.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast());
+    }
 }
 
 /// Any processor.
@@ -75,12 +82,6 @@ macro_rules! x86 {
                 let wanted = self.avx._mm256_set1_epi8(byte as i8);
                 let equal = self.avx2._mm256_cmpeq_epi8(pulp::cast(*bytes), wanted);
                 self.avx2._mm256_movemask_epi8(equal) as u32
-            }
-
-            #[inline(always)]
-            fn prefetch<T>(self, items: &[T], index: usize) {
-                let place = items.as_ptr().wrapping_add(index).cast();
-                self.sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(place);
             }
         }
     )*};

@@ -1,6 +1,26 @@
 //! The mathematics of gamesweep: one module for each subject, usable without a coordinator.
 //!
 //! Long computations take a [`budget::Budget`], which bounds their memory and can stop them.
+//!
+//! # What is promised
+//!
+//! Every later release keeps all that this documentation shows.
+//!
+//! The items that are marked `#[doc(hidden)]` are public only for gamesweep's own crates, which cut
+//! the work into parts, and any release may change them. They are a few methods, and these modules:
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | `cram::solver`, `cram::survey` | A search that threads share; the shapes that play can reach |
+//! | `octal::rules`, `octal::misere` | Numbered positions, and their outcomes block by block |
+//! | `octal::closure`, `octal::quotient` | The rows of a closure; monoids and their checker |
+//! | `partizan::pool` | All the forms on a set of values |
+//! | `partizan::domineering::positions` | The positions that play can reach |
+//! | `semigroup::families` | Counts by multiplicity and Frobenius number |
+//! | `sylver::genera` | All the positions of a genus |
+//! | `memory`, `rest` | Containers that grow within a budget; pauses for other programs |
+
+#![warn(missing_docs)]
 
 mod bits;
 pub mod budget;
@@ -12,6 +32,7 @@ mod huge_pages;
 mod mask;
 #[doc(hidden)]
 pub mod memory;
+mod mixing;
 pub mod octal;
 pub mod partizan;
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! Resting solver threads, so that other programs get their cores. **Internal** to gamesweep.
+//! Resting solver threads, so that other programs get their cores.
 //!
 //! Like niceness, it applies to the whole process. Threads rest in [`crate::budget::Budget::advance`].
 

@@ -2,6 +2,7 @@
 
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
+use crate::mixing::MIXER;
 
 /// Where a record starts among the words of its table. It is never 0, and is below 2^31.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,9 +27,6 @@ pub struct Records {
     records: usize,
     budget: Budget,
 }
-
-/// An odd number with well mixed bits: 2^64 over the golden ratio.
-pub const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[inline]
 pub fn hash(key: &[u32]) -> u32 {

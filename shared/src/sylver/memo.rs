@@ -6,8 +6,9 @@
 
 use super::position::Position;
 use crate::budget::{Budget, Reservation, Stop};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, prefetch};
 use crate::mask::Mask;
+use crate::mixing::MIXER;
 
 /// An entry starts with 0 if it is vacant, 1 for a P-position, and otherwise a winning move.
 pub const VALUE_BITS: u32 = 12;
@@ -41,7 +42,7 @@ impl<M: Mask> Key<M> {
 #[inline(always)]
 fn hash(words: impl DoubleEndedIterator<Item = u64>) -> u64 {
     words.rfold(0, |hash, word| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(hash ^ word) * u128::from(MIXER);
         ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
     })
 }
@@ -118,9 +119,9 @@ impl Memo {
     }
 
     #[inline(always)]
-    pub fn prefetch<M: Mask>(&self, cpu: impl Cpu, key: &Key<M>) {
+    pub fn prefetch<M: Mask>(&self, key: &Key<M>) {
         let table = &self.by_genus[key.genus as usize];
-        cpu.prefetch(&table.words, table.home(key.hash));
+        prefetch(&table.words, table.home(key.hash));
     }
 
     /// If the position is solved: a winning move, if it has one.

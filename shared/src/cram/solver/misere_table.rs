@@ -10,15 +10,6 @@ use super::knowledge::Knowledge;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::cram::shape::Shape;
 
-/// Each has its own lock, and grows or forgets by itself.
-const SEGMENTS: usize = 64;
-/// The bytes of keys that a segment has room for, for each entry.
-const KEY_BYTES: usize = 16;
-/// Hash tables hold seven entries for each eight slots.
-const LEAST_ENTRIES: usize = 56;
-/// So that an offset among the keys fits 32 bits.
-const MOST_ENTRIES: usize = 7 << 25;
-
 #[derive(Clone, Copy)]
 struct Entry {
     start: u32,
@@ -33,6 +24,13 @@ impl Entry {
         &keys[self.start as usize..][..self.length.into()]
     }
 }
+
+/// The bytes of keys that a segment has room for, for each entry.
+const KEY_BYTES: usize = 16;
+/// Hash tables hold seven entries for each eight slots.
+const LEAST_ENTRIES: usize = 56;
+/// So that an offset among the keys fits 32 bits.
+const MOST_ENTRIES: usize = 7 << 25;
 
 struct Segment {
     entries: HashTable<Entry>,
@@ -96,6 +94,9 @@ impl Segment {
         self.keys.truncate(end);
     }
 }
+
+/// Each has its own lock, and grows or forgets by itself.
+const SEGMENTS: usize = 64;
 
 pub struct MisereTable(Vec<Mutex<Segment>>);
 

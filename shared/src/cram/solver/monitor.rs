@@ -1,4 +1,4 @@
-//! A search's count of its work, and its notes of what was expensive to learn.
+//! What a search reports: the count of its work, and the facts that were expensive to find.
 
 use super::Position;
 use super::knowledge::Knowledge;

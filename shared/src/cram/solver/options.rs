@@ -7,7 +7,6 @@ use std::hint::{black_box, select_unpredictable};
 
 use super::knowledge::Knowledge;
 use super::table::View;
-use crate::cpu::Cpu;
 use crate::cram::frame::{Frame, Simplified};
 use crate::cram::lanes;
 use crate::cram::shape::Shape;
@@ -67,20 +66,14 @@ impl<W: Word> Default for Scratch<W> {
 impl<W: Word> Options<W> {
     /// Makes every move. Bit `n` of the result says that an option is known to have nimber `n`.
     #[inline(always)]
-    pub fn expand(
-        &mut self,
-        region: Shape<W>,
-        scratch: &mut Scratch<W>,
-        view: &View,
-        cpu: impl Cpu,
-    ) -> u64 {
+    pub fn expand(&mut self, region: Shape<W>, scratch: &mut Scratch<W>, view: &View) -> u64 {
         macro_rules! with_constant_width {
             ($($width:literal)*) => {
                 match region.width {
                     $($width if W::BITS == 64 => {
-                        self.split(Frame::new($width), region.cells, scratch, view, cpu);
+                        self.split(Frame::new($width), region.cells, scratch, view);
                     })*
-                    _ => self.split(region.frame(), region.cells, scratch, view, cpu),
+                    _ => self.split(region.frame(), region.cells, scratch, view),
                 }
             };
         }
@@ -106,14 +99,7 @@ impl<W: Word> Options<W> {
 
     /// Fills `moves`, `regions` and `owners`.
     #[inline(always)]
-    fn split(
-        &mut self,
-        frame: Frame<W>,
-        region: W,
-        scratch: &mut Scratch<W>,
-        view: &View,
-        cpu: impl Cpu,
-    ) {
+    fn split(&mut self, frame: Frame<W>, region: W, scratch: &mut Scratch<W>, view: &View) {
         let mut count = 0;
         frame.for_each_move(region, |rest| {
             (scratch.cells[count % MOVES], scratch.owner[count % MOVES]) = (rest, count as u8);
@@ -142,7 +128,7 @@ impl<W: Word> Options<W> {
         if W::BITS > 64 {
             self.regions.clear();
             self.regions.extend(pieces.iter().map(|&piece| frame.shape(piece)));
-            return self.regions.iter().for_each(|&region| view.prefetch(region, cpu));
+            return self.regions.iter().for_each(|&region| view.prefetch(region));
         }
         pieces.extend([W::ONE; LANES - 1]);
         self.regions.resize(pieces.len(), Shape::default());
@@ -157,7 +143,7 @@ impl<W: Word> Options<W> {
             let (cells, sides) = black_box((cells, sides));
             for lane in 0..LANES {
                 regions[lane] = lanes::unpack(cells[lane], sides[lane]).cast();
-                view.prefetch(regions[lane], cpu);
+                view.prefetch(regions[lane]);
             }
         }
         self.regions.truncate(self.owners.len());

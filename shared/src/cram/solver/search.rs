@@ -107,7 +107,7 @@ impl<'a, 'b, C: Cpu> Search<'a, 'b, C> {
             }
             let Buffers { spare, scratch } = W::choose(&mut self.buffers);
             let mut options = spare.pop().unwrap_or_default();
-            let seen = options.expand(region, scratch, &self.view, self.cpu);
+            let seen = options.expand(region, scratch, &self.view);
             let excluded = seen | u64::from(known.excluded());
             let learned = self.settle(&mut options, excluded, wanted)?;
             W::choose(&mut self.buffers).spare.push(options);

@@ -14,18 +14,17 @@ use portable_atomic::AtomicU128;
 
 use super::knowledge::Knowledge;
 use crate::budget::{Budget, Reservation, Stop};
-use crate::cpu::Cpu;
+use crate::cpu::prefetch;
 use crate::cram::shape::Shape;
 use crate::huge_pages::ask_for_huge_pages;
 use crate::mask::{Mask, Word};
+use crate::mixing::MIXER;
 
 const SLOTS: usize = 4;
 /// The fewest buckets to search with: they take all the entries made between two refreshes.
 const LEAST_LENGTH: usize = 1024;
 /// The buckets that are made or copied between two looks at the budget.
 const STRIDE: usize = 1 << 16;
-/// 2^64 over the golden ratio.
-const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 /// The bits of an entry that hold no cells.
 const TAIL: u32 = 16;
 /// The bits of an entry that are not its key.
@@ -85,7 +84,7 @@ impl<B: Bucket> Buckets<B> {
     #[inline(always)]
     fn home(&self, key: B::Entry) -> usize {
         let (low, high) = (key.widen() as u64, (key.widen() >> 64) as u64);
-        let hash = (low ^ high.wrapping_mul(0xd6e8_feb8_6659_fd93)).wrapping_mul(MULTIPLIER);
+        let hash = (low ^ high.wrapping_mul(0xd6e8_feb8_6659_fd93)).wrapping_mul(MIXER);
         ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
     }
 
@@ -195,9 +194,9 @@ impl<B: Bucket> OfWordSize<B> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, shape: Shape<B::Entry>, cpu: impl Cpu) {
+    fn prefetch(&self, shape: Shape<B::Entry>) {
         let (key, top) = Self::split(shape);
-        cpu.prefetch(std::slice::from_ref(self.buckets.bucket(key, top)), 0);
+        prefetch(std::slice::from_ref(self.buckets.bucket(key, top)), 0);
     }
 
     #[inline(always)]
@@ -228,10 +227,10 @@ pub struct View {
 
 impl View {
     #[inline(always)]
-    pub fn prefetch<W: Word>(&self, shape: Shape<W>, cpu: impl Cpu) {
+    pub fn prefetch<W: Word>(&self, shape: Shape<W>) {
         match is_narrow(shape) {
-            true => self.narrow.prefetch(shape.cast(), cpu),
-            false => self.wide.prefetch(shape.cast(), cpu),
+            true => self.narrow.prefetch(shape.cast()),
+            false => self.wide.prefetch(shape.cast()),
         }
     }
 

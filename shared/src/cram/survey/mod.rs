@@ -13,6 +13,7 @@ use super::frame::{FIRST_COLUMN, Frame};
 use super::shape::Shape;
 use super::{Board, Error, lanes};
 use crate::mask::Mask;
+use crate::mixing::MIXER;
 
 /// The most cells of the bounding box of a board's free cells. Its short side is then at most 6.
 const MAX_AREA: u32 = 36;
@@ -183,7 +184,7 @@ fn split<const WIDTH: u32>(shapes: &[u8], visit: &mut impl FnMut(Sides, u64)) {
     let mut latest = [0; 1 << 10];
     for cells in shape_list::decode(shapes) {
         for piece in frame.pieces(cells, frame.moves(cells).0) {
-            let slot = piece.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+            let slot = piece.wrapping_mul(MIXER) >> 54;
             if std::mem::replace(&mut latest[slot as usize], piece) != piece {
                 let (cells, sides) = lanes::shape(WIDTH.into(), piece);
                 let region = lanes::unpack(cells, sides);

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::row_holds;
+use crate::bits::{count, has, meet, unite};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::records::Records;
@@ -53,8 +53,7 @@ fn distinct_columns(
     for place in 0..64 * rows.first().map_or(0, |row| row.len()) {
         budget.advance(1)?;
         for (word, rows) in column.iter_mut().zip(rows.chunks(32)) {
-            *word =
-                rows.iter().fold(0, |word, row| 2 * word + u32::from(row_holds(row, place as u64)));
+            *word = rows.iter().fold(0, |word, row| 2 * word + u32::from(has(row, place)));
         }
         seen.set(&column, [])?;
         if seen.records() > places.len() {
@@ -66,14 +65,14 @@ fn distinct_columns(
     for (row, narrow) in rows.iter().zip(matrix.chunks_mut(words)) {
         budget.advance(1)?;
         for (index, &place) in places.iter().enumerate() {
-            narrow[index / 64] |= u64::from(row_holds(row, place as u64)) << (index % 64);
+            narrow[index / 64] |= u64::from(has(row, place)) << (index % 64);
         }
     }
     Ok((places, matrix))
 }
 
 fn members(tests: &[u64]) -> impl Iterator<Item = usize> {
-    (0..64 * tests.len()).filter(|&test| row_holds(tests, test as u64))
+    (0..64 * tests.len()).filter(|&test| has(tests, test))
 }
 
 /// The groups of two or more rows that the tests so far leave together.
@@ -88,7 +87,7 @@ impl<'a> Groups<'a> {
 
     fn split(&mut self, test: usize) {
         let halves = std::mem::take(&mut self.0).into_iter().flat_map(|group| {
-            let (p, n) = group.into_iter().partition(|row| row_holds(row, test as u64));
+            let (p, n) = group.into_iter().partition(|row| has(row, test));
             [p, n]
         });
         self.0 = halves.filter(|half: &Vec<_>| half.len() > 1).collect();
@@ -96,7 +95,7 @@ impl<'a> Groups<'a> {
 
     fn pairs_parted_by(&self, test: usize) -> usize {
         let pairs = |group: &Vec<&[u64]>| {
-            let p = group.iter().filter(|row| row_holds(row, test as u64)).count();
+            let p = group.iter().filter(|row| has(row, test)).count();
             p * (group.len() - p)
         };
         self.0.iter().map(pairs).sum()
@@ -131,14 +130,13 @@ fn without_spares(rows: &[&[u64]], tests: Vec<usize>, budget: &Budget) -> Result
     for (row, answers) in rows.iter().zip(&mut answers) {
         budget.advance(1)?;
         for (index, &test) in tests.iter().enumerate() {
-            answers[index / 64] |= u64::from(row_holds(row, test as u64)) << (index % 64);
+            answers[index / 64] |= u64::from(has(row, test)) << (index % 64);
         }
     }
     let mut kept = Vec::new();
     for (index, &test) in tests.iter().enumerate() {
         budget.advance(1)?;
-        let p_rows: Vec<_> =
-            (0..rows.len()).filter(|&row| row_holds(rows[row], test as u64)).collect();
+        let p_rows: Vec<_> = (0..rows.len()).filter(|&row| has(rows[row], test)).collect();
         let flip = |answers: &mut [Tests]| {
             p_rows.iter().for_each(|&row| answers[row][index / 64] ^= 1 << (index % 64));
         };
@@ -157,14 +155,6 @@ struct Exact<'a> {
     needs: Vec<Tests>,
     work: u64,
     budget: &'a Budget,
-}
-
-fn size(tests: &[u64]) -> u32 {
-    tests.iter().map(|word| word.count_ones()).sum()
-}
-
-fn meet(first: &[u64], second: &[u64]) -> bool {
-    first.iter().zip(second).any(|(one, other)| one & other != 0)
 }
 
 impl Exact<'_> {
@@ -194,7 +184,7 @@ impl Exact<'_> {
             self.work += (rows.len() * (chosen.len() + 4 * words)) as u64;
             reserved.resize(((self.needs.len() + groups.0.len()) * (8 * words + 96)) as u64)?;
             self.needs.extend(groups.0.iter().filter_map(|group| narrowest_need(group)));
-            self.needs.sort_by_cached_key(|need| size(need));
+            self.needs.sort_by_cached_key(|need| count(need));
         }
         Ok(Some(known.to_vec()))
     }
@@ -219,9 +209,9 @@ impl Exact<'_> {
                 need.iter().zip(&*barred).map(|(need, barred)| need & !barred).collect();
             if !meet(&open, &covered) {
                 disjoint += 1;
-                covered.iter_mut().zip(&open).for_each(|(covered, open)| *covered |= open);
+                unite(&mut covered, &open);
             }
-            if narrowest.as_ref().is_none_or(|narrowest| size(&open) < size(narrowest)) {
+            if narrowest.as_ref().is_none_or(|narrowest| count(&open) < count(narrowest)) {
                 narrowest = Some(open);
             }
         }
@@ -249,5 +239,5 @@ fn narrowest_need(group: &[&[u64]]) -> Option<Tests> {
     let mut rows = group.to_vec();
     rows.sort_unstable();
     let difference = |pair: &[&[u64]]| pair[0].iter().zip(pair[1]).map(|(a, b)| a ^ b).collect();
-    rows.windows(2).map(difference).min_by_key(|need: &Tests| size(need))
+    rows.windows(2).map(difference).min_by_key(|need: &Tests| count(need))
 }

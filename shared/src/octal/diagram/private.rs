@@ -6,7 +6,8 @@
 use super::operations::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
-use crate::octal::records::{MIXER, Records};
+use crate::mixing::MIXER;
+use crate::octal::records::Records;
 use crate::octal::tuning::{PRIVATE_CACHE_ENTRIES, STEPS_BETWEEN_REVIEWS};
 
 /// A result of `union` or `shift`, kept until another needs its place.

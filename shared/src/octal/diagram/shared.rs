@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use super::operations::{Diagram, HEADER, Halt, Operation};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
-use crate::octal::records::{MIXER, hash};
+use crate::mixing::MIXER;
+use crate::octal::records::hash;
 use crate::octal::tuning::STEPS_BETWEEN_REVIEWS;
 
 /// Nodes stay below 2^31, which leaves a bit to mark the keys of other operations than unions.

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use crate::octal::records::MIXER;
+use crate::mixing::split_mix;
 use crate::octal::rules::{Heap, Ruleset};
 use crate::octal::sections::{Extent, Large, Room};
 use crate::octal::tuning::{
@@ -119,7 +119,8 @@ impl Blocks {
                 let Some(finer) = blocks.bands(heaps, width / 2, most) else { break };
                 (width, bands) = (width / 2, finer);
             }
-            let mark = |heap| if heap > floor { mix(blocks.band(heap, width).into()) } else { 0 };
+            let mark =
+                |heap| if heap > floor { split_mix(blocks.band(heap, width).into()) } else { 0 };
             blocks.marks.push((0..=rules.last()).map(mark).collect());
             blocks.widths.push(width);
             blocks
@@ -246,11 +247,12 @@ impl Blocks {
         let (start, mut choices) = (self.extent.domain.beside(bands), Vec::new());
         let probe = |number: u64| {
             let (mut head, mut room, mut heads) = (Large::new(), start, 1.0 / probes as f64);
-            let mut random = bands.iter().fold(number, |seed, &least| mix(seed ^ u64::from(least)));
+            let mut random =
+                bands.iter().fold(number, |seed, &least| split_mix(seed ^ u64::from(least)));
             for &least in bands {
                 choices.clear();
                 choices.extend(self.choices(least, width, &head, room));
-                random = mix(random);
+                random = split_mix(random);
                 let (heap, left) = *choices.get(random as usize % choices.len().max(1))?;
                 head.push(heap);
                 (room, heads) = (left, heads * choices.len() as f64);
@@ -327,12 +329,4 @@ impl Blocks {
         }
         first
     }
-}
-
-/// The last step of SplitMix64. Which blocks there are depends on it, so it is not a numbering's.
-fn mix(seed: u64) -> u64 {
-    let mixed = seed.wrapping_add(MIXER);
-    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ mixed >> 31
 }

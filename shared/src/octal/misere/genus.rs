@@ -4,6 +4,8 @@
 //! So the genus is read from the outcomes of a game that has Nim heaps as well. \*2 has a level
 //! there that is never cut, so one lasso gives the outcomes beside any number of copies of it.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -66,6 +68,7 @@ pub fn genus(game: &Game, heap: u64, budget: &Budget) -> Result<Genus, Error> {
     Ok(genera(game, heap as Heap..=heap as Heap, budget)?.remove(0))
 }
 
+/// The genera of some heaps, which share their work.
 pub fn genera(
     game: &Game,
     sizes: RangeInclusive<Heap>,

@@ -4,6 +4,8 @@
 //! all P-positions shifted by x, so in a diagram without cuts the elements of the quotient are the
 //! nodes that shifts reach from the answer. Its P-portion is those that hold the empty position.
 
+#![warn(missing_docs)]
+
 use crate::budget::Budget;
 use crate::memory::Metered;
 use crate::octal::Error;

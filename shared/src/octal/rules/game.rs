@@ -1,5 +1,7 @@
 //! Octal codes: how they are written, and which moves they allow.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 use std::str::FromStr;
 

@@ -1,5 +1,7 @@
 //! Positions, moves and outcomes, as people write them.
 
+#![warn(missing_docs)]
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;

@@ -7,4 +7,5 @@ mod ruleset;
 
 pub use game::Game;
 pub use heaps::{Heaps, Move, Outcome};
-pub use ruleset::{Heap, MAX_HEAP, Ruleset, Weight};
+pub use ruleset::{Heap, MAX_HEAP};
+pub(crate) use ruleset::{Ruleset, Weight};

@@ -7,6 +7,7 @@
 use std::num::{NonZeroU32, Wrapping};
 
 use crate::budget::{Budget, Stop};
+use crate::cpu::prefetch;
 use crate::memory::Metered;
 use crate::octal::rules::Heap;
 
@@ -18,16 +19,6 @@ const NUMBER_BITS: u32 = 32;
 pub fn fingerprint_of(heap: Heap) -> Fingerprint {
     let hash = blake3::hash(&heap.to_le_bytes());
     Wrapping(u128::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at])) << NUMBER_BITS)
-}
-
-/// Starts to load a line of memory.
-#[inline]
-fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    let _ = address;
 }
 
 /// A head with the number of its strip.
@@ -111,7 +102,7 @@ impl Directory {
     /// Starts to load what a look-up will read.
     #[inline]
     pub fn prefetch(&self, head: Fingerprint) {
-        prefetch(self.buckets.as_ptr().wrapping_add(self.home(head)));
+        prefetch(&self.buckets, self.home(head));
     }
 
     #[inline]

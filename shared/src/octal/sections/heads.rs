@@ -227,7 +227,7 @@ impl<'a> Attempt<'a> {
     fn solve(&mut self, head: &[Heap], own: Fingerprint) -> Result<u32, Halt> {
         let mut sources = std::mem::take(&mut self.spare);
         self.list_sources(head, own, &mut sources)?;
-        let whole = self.sift(head, &mut sources)?;
+        let whole = self.prune(head, &mut sources)?;
         let length = self.sections.tails_beside(head);
         let (head_so_far, mut solved) = std::mem::take(&mut self.heads.so_far);
         if head_so_far != own {
@@ -258,7 +258,7 @@ impl<'a> Attempt<'a> {
             solved.resize(length, SectionId::NOTHING);
             return self.pieces.view.advance(1);
         }
-        let strip = |it: &Source| self.heads.strip(it.table, it.place.expect("it was sifted"));
+        let strip = |it: &Source| self.heads.strip(it.table, it.place.expect("pruning found it"));
         let sources: SmallVec<[_; 64]> = sources.iter().map(|it| (strip(it), it.by)).collect();
         self.tail_solver.solve(self.sections, &mut self.pieces, (whole, &sources), length, solved)
     }
@@ -301,7 +301,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives the slices that are won beside every tail, and keeps the sources that add to them.
-    fn sift(&mut self, head: &[Heap], sources: &mut Vec<Source<'a>>) -> Result<u8, Halt> {
+    fn prune(&mut self, head: &[Heap], sources: &mut Vec<Source<'a>>) -> Result<u8, Halt> {
         let mut whole = sources.iter().fold(0, |whole, source| whole | source.fill.whole());
         for source in sources.iter_mut() {
             if source.fill.made() | whole == EVERY_SLICE {

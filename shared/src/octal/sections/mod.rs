@@ -6,7 +6,7 @@
 //! the section of the large heaps then left, shifted by the small heaps that the move makes.
 //! With no levels a section is one bit, and this is plain search.
 //!
-//! Billions of multisets have only a few hundred thousand sections, which the [`numbering`] numbers.
+//! Billions of multisets have only a few hundred thousand sections, so a [`numbering`] names those.
 //! [`pieces`] finds one section from those of its options. Most of the time would go on looking
 //! those up, so multisets that differ only in their least heaps are kept side by side, as one of
 //! the [`strips`], and [`heads`] solves them together.

@@ -10,8 +10,8 @@ use super::numbering::SectionId;
 use super::pieces::{PieceId, Pieces, Won};
 use super::strips::{Cells, Strip};
 use super::tails::NO_TAIL;
+use crate::mixing::MIXER;
 use crate::octal::diagram::Halt;
-use crate::octal::records::MIXER;
 
 /// So many tails are read together.
 const BATCH: usize = 64;

@@ -8,6 +8,7 @@ use crate::partizan::{Error, Side, Value};
 
 /// Two moves of one player that leave the opponent different numbers of replies.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Pair {
     pub side: Side,
     /// The position after the move that leaves fewer replies.

@@ -92,7 +92,7 @@ impl Classes {
         }
         let class = &mut self.list[number];
         let has_room = antichain.len() < half.bound;
-        let beneath = if has_room { bits::count(pool.beneath(half.side, antichain)) } else { 0 };
+        let beneath = if has_room { bits::count(&pool.beneath(half.side, antichain)) } else { 0 };
         let lists = &pool.options[half.side.other()];
         let entry = Entry {
             start: class.places.len() as u32,

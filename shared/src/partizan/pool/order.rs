@@ -34,7 +34,7 @@ impl Pool {
         let _reserved = budget.reserve((self.members * (self.members / 8 + 64)) as u64)?;
         let below: Vec<Set> =
             (0..self.members as Place).map(|member| self.beneath(Side::Left, &[member])).collect();
-        let counts: Vec<u64> = below.iter().map(|set| bits::count(set.iter().copied())).collect();
+        let counts: Vec<u64> = below.iter().map(|set| bits::count(set)).collect();
         let count = |member: Place| counts[usize::from(member)];
         let chained_pairs = |set: &[u64]| bits::ones(set).map(count).sum::<u64>();
         let chained: Vec<u64> = below.iter().map(|set| chained_pairs(set)).collect();
@@ -54,7 +54,7 @@ impl Pool {
                 // What lies beneath the two is closed downwards, so its comparable pairs add up.
                 rest.copy_from_slice(&below[other]);
                 rest.iter_mut().zip(&below[top]).for_each(|(word, known)| *word &= !known);
-                let size = counts[top] + bits::count(rest.iter().copied());
+                let size = counts[top] + bits::count(&rest);
                 order.inexact += pairs(size as usize) - chained[top] - chained_pairs(&rest);
             }
         }

@@ -3,23 +3,22 @@
 use super::reduce::Scratch;
 use super::{Bounds, Place, Pool};
 use crate::bits;
+use crate::mixing::{MIXER, split_mix};
 use crate::partizan::Side;
 use crate::partizan::values::{Fate, pairs};
 
-/// SplitMix64 (Steele, Lea and Flood). It is written out because a seed must draw the same forms
-/// in every release, which no general-purpose crate promises for its ranges.
+/// A seed must draw the same forms in every release, which no crate promises for its ranges.
 struct Random(u64);
 
 impl Random {
     fn for_draw(seed: u64, draw: u64) -> Self {
-        Self(Self(Self(seed).word().wrapping_add(draw)).word())
+        Self(split_mix(split_mix(seed).wrapping_add(draw)))
     }
 
     fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let word = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        word ^ word >> 31
+        let state = self.0;
+        self.0 = state.wrapping_add(MIXER);
+        split_mix(state)
     }
 
     /// Exactly uniform, by Lemire's method.
@@ -58,7 +57,7 @@ impl Random {
             loop {
                 words.fill_with(|| self.word());
                 bits::truncate(words, members);
-                if bits::count(words.iter().copied()) <= bound as u64 {
+                if bits::count(words) <= bound as u64 {
                     side.extend(bits::ones(words));
                     return words.fill(0);
                 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::matrix::Set;
 use super::{Members, Place, Pool};
 use crate::bits;
 use crate::partizan::{Error, Side};
@@ -169,7 +170,7 @@ impl Pool {
     }
 
     /// The members that deleting would take from a side that holds this antichain.
-    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> super::matrix::Set {
+    pub(super) fn beneath(&self, side: Side, antichain: &[Place]) -> Set {
         let mut beneath = self.worse[side].union(antichain.iter().copied());
         bits::truncate(&mut beneath, self.members);
         beneath

@@ -33,7 +33,7 @@ struct Summary {
     example: smallvec::SmallVec<[Place; 8]>,
 }
 
-/// A sweep that [`Pool::admit`] accepted.
+/// A sweep that [`super::Members::admit`] accepted.
 pub struct Whole {
     pool: Pool,
     prefixes: Prefixes,

@@ -9,6 +9,7 @@ mod searches;
 mod totals;
 mod walk;
 
-pub use family::{Family, Prefix};
+pub use family::Family;
+pub(crate) use family::Prefix;
 pub use totals::{Counts, parts};
 pub(crate) use walk::for_each_semigroup;

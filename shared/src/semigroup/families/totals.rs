@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::family::{Family, Prefix};
 use crate::budget::{Budget, Stop};
 use crate::cpu::{Cpu, with_best_cpu};
+use crate::mixing::MIXER;
 
 /// Into how many parts a count is cut. It grows a little more slowly than the work does.
 pub fn parts(genus: u32) -> u64 {
@@ -21,7 +22,7 @@ fn prefixes(family: Family, genus: u32, chosen: Range<u64>) -> impl Iterator<Ite
     let bits = parts(genus).ilog2();
     let length = bits.min((family.frobenius / 2).saturating_sub(family.multiplicity));
     let name = u64::from(family.multiplicity << 8 | family.frobenius);
-    let start = name.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+    let start = name.wrapping_mul(MIXER) >> 40;
     let stride = 1 << (bits - length);
     let places = (start + chosen.start).div_ceil(stride)..(start + chosen.end).div_ceil(stride);
     places.map(move |place| Prefix { length, gaps: (place % (1 << length)) as u32 })

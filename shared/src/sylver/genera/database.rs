@@ -86,7 +86,7 @@ impl<'a> OfMultiplicity<'a> {
     #[inline(always)]
     pub fn filter_test<M: Mask>(&self, cpu: impl Cpu, upper: M) -> FilterTest<'a> {
         let (page, words, key) = self.locate(cpu, upper);
-        page.filter_test(cpu, words, key)
+        page.filter_test(words, key)
     }
 
     #[inline(always)]
@@ -98,7 +98,7 @@ impl<'a> OfMultiplicity<'a> {
     #[inline(always)]
     pub fn prefetch<M: Mask>(&self, cpu: impl Cpu, upper: M) {
         let (page, words, key) = self.locate(cpu, upper);
-        page.prefetch(cpu, words.as_flattened(), key);
+        page.prefetch(words.as_flattened(), key);
     }
 
     #[inline(always)]

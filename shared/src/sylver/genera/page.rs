@@ -17,8 +17,9 @@
 //! | n | the tags, in order of the products |
 //! | up to a multiple of 8 | the rests, packed |
 
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, prefetch};
 use crate::mask::Mask;
+use crate::mixing::MIXER;
 use crate::semigroup::families::{Family, Prefix};
 
 /// The largest genus of a census: a key has fewer bits than that, and a rest must fit seven bytes.
@@ -26,7 +27,6 @@ pub const MAX_GENUS: u32 = 56;
 
 const HEADER: usize = 16;
 const FILTER_MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the page of P-positions at byte {0} is malformed")]
@@ -61,7 +61,7 @@ impl Page {
         // Buckets hold 8 to 16 keys on average, so nearly all fit one comparison of 32 tags.
         let bucket_bits = (32 - count.saturating_sub(1).leading_zeros() as u8).saturating_sub(4);
         Self {
-            multiplier: (GOLDEN_RATIO >> (64 - key_bits) | 1) << (64 - key_bits),
+            multiplier: (MIXER >> (64 - key_bits) | 1) << (64 - key_bits),
             filter_at: (at + HEADER) / 8,
             filter_words: count / 6 + 1,
             count,
@@ -130,26 +130,21 @@ impl Page {
 
     /// Asks for a key's word of the filter from memory.
     #[inline(always)]
-    pub(super) fn filter_test<'a>(
-        &self,
-        cpu: impl Cpu,
-        words: &'a [[u8; 8]],
-        key: u64,
-    ) -> FilterTest<'a> {
+    pub(super) fn filter_test<'a>(&self, words: &'a [[u8; 8]], key: u64) -> FilterTest<'a> {
         let (at, hash) = self.filter_place(key);
         let word = words.get(at).unwrap_or(&[0; 8]);
-        cpu.prefetch(word, 0);
+        prefetch(word, 0);
         FilterTest { word, hash }
     }
 
     /// Asks for what [`Page::contains`] will read, on the guess that the buckets are of one size.
     #[inline(always)]
-    pub(super) fn prefetch(&self, cpu: impl Cpu, bytes: &[u8], key: u64) {
+    pub(super) fn prefetch(&self, bytes: &[u8], key: u64) {
         let product = key.wrapping_mul(self.multiplier);
         let entry = (((product >> 32) * self.count()) >> 32) as usize;
-        cpu.prefetch(bytes, self.buckets_at() + 4 * self.split(product).0);
-        cpu.prefetch(bytes, self.tags_at() + entry);
-        cpu.prefetch(bytes, self.rests_at() + entry * usize::from(self.rest_bits) / 8);
+        prefetch(bytes, self.buckets_at() + 4 * self.split(product).0);
+        prefetch(bytes, self.tags_at() + entry);
+        prefetch(bytes, self.rests_at() + entry * usize::from(self.rest_bits) / 8);
     }
 
     #[inline(always)]
@@ -342,8 +337,7 @@ mod tests {
             for key in near.chain(keys.clone()).chain(0..64) {
                 assert_eq!(page.contains(cpu, &bytes, key), keys.contains(&key));
                 assert!(
-                    page.filter_test(cpu, bytes.as_chunks().0, key).passes()
-                        || !keys.contains(&key)
+                    page.filter_test(bytes.as_chunks().0, key).passes() || !keys.contains(&key)
                 );
             }
         }

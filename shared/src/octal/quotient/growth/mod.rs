@@ -9,8 +9,7 @@ mod guess;
 mod model;
 
 use self::guess::{Grown, Guess};
-pub use self::model::Model;
-use self::model::Sum;
+use self::model::{Model, Sum};
 use crate::budget::{Budget, Stop};
 use crate::octal::diagram::Halt;
 use crate::octal::quotient::effort::Effort;

@@ -132,10 +132,7 @@ impl Model {
     fn p_positions(&mut self) -> Result<Node, Halt> {
         let mut only_empty = Node::EVERYTHING;
         for level in 1..=self.top() {
-            let start = self.diagram.open()?;
-            self.diagram.push(only_empty)?;
-            self.diagram.push(Node::NOTHING)?;
-            only_empty = self.diagram.close(start, level, 1)?;
+            only_empty = self.diagram.node(level, 1, [only_empty, Node::NOTHING])?;
         }
         self.solve(self.top(), only_empty)
     }
@@ -168,9 +165,7 @@ impl Model {
             states.push((place, child));
             (place, previous) = (won.after(place), child);
         };
-        let start = self.diagram.open()?;
-        states.iter().try_for_each(|&(_, child)| self.diagram.push(child))?;
-        self.diagram.close(start, level, prefix)
+        self.diagram.node(level, prefix, states.iter().map(|&(_, child)| child))
     }
 
     fn movers_to(&mut self, set: Node, level: Heap) -> Result<Node, Halt> {
