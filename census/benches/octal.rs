@@ -1,4 +1,4 @@
-//! Times the octal solvers on one thread: `cargo bench -p gamesweep-shared --bench octal`.
+//! Times the octal solvers on one thread: `cargo bench -p gamesweep-census --bench octal`.
 //!
 //! After `--`, one of these times a single case:
 //!

@@ -1,6 +1,6 @@
 //! Times sweeps of forms, Domineering and recipes on one thread, without the engine.
 //!
-//! `cargo bench -p gamesweep-shared --bench partizan [-- CENSUS PARAMETERS [TABLE]]`
+//! `cargo bench -p gamesweep-census --bench partizan [-- CENSUS PARAMETERS [TABLE]]`
 
 use std::error::Error;
 use std::time::Instant;

@@ -1,6 +1,6 @@
 //! Times a census of semigroups on one thread, with no engine, and prints its main table.
 //!
-//! `cargo bench -p gamesweep-shared --bench semigroups -- sylver 36`
+//! `cargo bench -p gamesweep-census --bench semigroups -- sylver 36`
 
 use std::error::Error;
 use std::time::Instant;
