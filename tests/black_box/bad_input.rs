@@ -139,3 +139,19 @@ fn a_new_store_is_private_and_submit_has_its_own_examples_and_formats() {
     let help = lab.ok("submit sylver --help");
     assert!(help.contains("gamesweep submit --wait sylver") && !help.contains("gamesweep run"));
 }
+
+#[test]
+fn an_access_file_with_a_foreign_certificate_or_a_missing_field_is_explained() {
+    let lab = Lab::new();
+    let _coordinators = (lab.serve("--store ours"), lab.serve("--store other"));
+    let read = |store: &str| -> serde_json::Value {
+        serde_json::from_slice(&fs::read(lab.path(store).join("access.json")).unwrap()).unwrap()
+    };
+    let mut access = read("ours");
+    access["certificate"] = read("other")["certificate"].take();
+    fs::write(lab.path("mixed.json"), access.to_string()).unwrap();
+    lab.fails("status --access mixed.json", 1, "is the access file from another store?");
+    access.as_object_mut().unwrap().remove("secret");
+    fs::write(lab.path("short.json"), access.to_string()).unwrap();
+    lab.fails("status --access short.json", 2, "missing field `secret`");
+}

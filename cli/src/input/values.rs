@@ -36,9 +36,13 @@ pub fn parse_memory(text: &str) -> Result<u64, String> {
 
 /// A bare number is in seconds.
 pub fn parse_seconds(text: &str) -> Result<u64, String> {
-    // humantime would take `10M` for months, and wants a digit before a point.
-    let with_unit = || humantime::parse_duration(&format!("0{}", text.trim().to_lowercase())).ok();
-    let seconds = text.trim().parse().ok().or_else(|| Some(with_unit()?.as_secs_f64()));
+    let number = text.trim().trim_end_matches(char::is_alphabetic);
+    // humantime reads only the unit: it refuses `0.333h`, and would take `10M` for months.
+    let unit = match text.trim()[number.len()..].to_lowercase() {
+        unit if unit.is_empty() => Some(1.0),
+        unit => humantime::parse_duration(&format!("1{unit}")).ok().map(|it| it.as_secs_f64()),
+    };
+    let seconds = unit.zip(number.trim().parse::<f64>().ok()).map(|(unit, number)| unit * number);
     (seconds.filter(|seconds| (1.0..=LONGEST_SECONDS as f64).contains(seconds)))
         .map(|seconds| seconds.round() as u64)
         .ok_or_else(|| "it is not a time from a second to a year, such as 90s, 10m or 2h".into())
@@ -46,7 +50,9 @@ pub fn parse_seconds(text: &str) -> Result<u64, String> {
 
 #[test]
 fn times_are_read_as_people_write_them() {
-    for (text, seconds) in [("90", 90), ("90s", 90), ("10 min", 600), ("1.5H", 5400), (".5M", 30)] {
+    for (text, seconds) in
+        [("90", 90), ("90s", 90), ("10 min", 600), ("1.5H", 5400), (".5M", 30), ("0.333h", 1199)]
+    {
         assert_eq!(parse_seconds(text), Ok(seconds), "{text}");
     }
     for text in ["", "0", "-1", "10:00", "5ms", "nan", "400d"] {
