@@ -1,4 +1,7 @@
 //! A page of fixed width that is filled from the top. All SVG is written here.
+//!
+//! The SVG of the crate plotters rounds to whole pixels, and has neither raised exponents nor the
+//! titles by which a viewer names a series or a board.
 
 use std::fmt::Write;
 
