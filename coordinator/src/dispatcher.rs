@@ -24,7 +24,7 @@ pub struct Session {
     pub connection: u64,
 }
 
-/// How things stand, at one instant.
+/// The store and the scheduler, at one instant.
 pub struct LiveState {
     pub snapshot: Arc<Snapshot>,
     pub statuses: BTreeMap<SweepId, SweepStatus>,

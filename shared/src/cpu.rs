@@ -5,6 +5,7 @@ use crate::mask::Mask;
 /// An instruction set. The provided methods are the portable definitions.
 pub trait Cpu: Copy {
     /// Whether only the portable code may run, as when a test compares it with the rest.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "all code is portable"))]
     const IS_PORTABLE: bool = false;
 
     /// Runs `work` compiled for this instruction set, as far as `work` is inlined.

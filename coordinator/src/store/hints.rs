@@ -1,8 +1,8 @@
 //! Hints, by topic, and who has given or taken them.
 //!
 //! A hint is a file named by its place in the order of arrival, and sealed with its author's name.
-//! Beside the hints is an empty file for each author that touched them. Those stay, since a worker may be found wrong
-//! long after its hints have done their harm.
+//! Beside the hints is an empty file for each author that touched them. Those stay, since a worker
+//! may be found wrong long after its hints have done their harm.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
