@@ -1,6 +1,5 @@
 //! A census that the engine has never heard of: a list of residues, and then their sum.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use gamesweep_census::plot::{Plot, Record};
@@ -46,7 +45,7 @@ impl<const CHARACTER: u8> StageKind for List<CHARACTER> {
 }
 
 impl<const CHARACTER: u8> Concatenated for List<CHARACTER> {
-    fn compute(toy: &Toy, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(toy: &Toy, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let _memory = context.budget.reserve(toy.memory)?;
         if CHARACTER == STUCK {
             loop {
@@ -68,7 +67,7 @@ impl<const CHARACTER: u8> Concatenated for List<CHARACTER> {
         units.map(compute).collect()
     }
 
-    fn validate(_: &Toy, units: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(_: &Toy, units: Units, bytes: &[u8]) -> Result<(), Malformed> {
         let is_whole = bytes.len() as u64 == units.end - units.start;
         is_whole.then_some(()).ok_or(Malformed("not one byte for each unit".into()))
     }
@@ -89,7 +88,7 @@ impl<const CHARACTER: u8> StageKind for Sum<CHARACTER> {
 impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {
     type Partial = u64;
 
-    fn compute(_: &Toy, units: Range<u64>, context: &Context) -> Result<u64, ShardError> {
+    fn compute(_: &Toy, units: Units, context: &Context) -> Result<u64, ShardError> {
         // Cached by a name that does not change when the list is computed again.
         let list = context.input(0)?;
         let edition = list.len().to_string();
@@ -100,7 +99,7 @@ impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {
         Ok(units.map(|unit| u64::from(list[unit as usize]) + u64::from(zero)).sum())
     }
 
-    fn validate(_: &Toy, _: Range<u64>, _: &u64) -> Result<(), Malformed> {
+    fn validate(_: &Toy, _: Units, _: &u64) -> Result<(), Malformed> {
         Ok(())
     }
 
@@ -113,11 +112,10 @@ impl<const CHARACTER: u8> Census for Toys<CHARACTER> {
     const NAME: &'static str = "toy";
     const KINDS: &'static [Kind] =
         &[Kind::concatenated::<List<CHARACTER>>(), Kind::folded::<Sum<CHARACTER>>()];
-    const TABLES: &'static [Table<Self>] = &[Table::new(
-        "sums",
-        |it, from, to| from.folded::<Sum<HONEST>>(&it.0)?.map_or(Ok(()), |sum| to(row![sum])),
-        columns! { sum: Count },
-    )];
+    const TABLES: &'static [Table<Self>] = tables! {
+        "sums" (sum: Count)
+            => |it, from, to| from.folded::<Sum<HONEST>>(&it.0)?.map_or(Ok(()), |sum| to(row![sum])),
+    };
     type Parameters = Toy;
 
     fn new(toy: Toy) -> Result<Self, BadParameters> {

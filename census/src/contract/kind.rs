@@ -1,11 +1,9 @@
 //! Kinds of stage: typed for a census, and as bytes for the engine.
 
-use std::ops::Range;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Claim, Context, Malformed, ShardError, StageKey, StageKind};
+use super::{Claim, Context, Malformed, ShardError, StageKey, StageKind, Units};
 
 /// A stage whose output is the fold of small partials.
 pub trait Folded: StageKind {
@@ -14,14 +12,14 @@ pub trait Folded: StageKind {
 
     fn compute(
         parameters: &Self::Parameters,
-        units: Range<u64>,
+        units: Units,
         context: &Context,
     ) -> Result<Self::Partial, ShardError>;
 
     /// Cheaply refuses a partial that `fold` or a table could not use. It came from a peer.
     fn validate(
         parameters: &Self::Parameters,
-        units: Range<u64>,
+        units: Units,
         partial: &Self::Partial,
     ) -> Result<(), Malformed>;
 
@@ -40,15 +38,11 @@ pub trait Undivided: StageKind {
 impl<K: Undivided> Folded for K {
     type Partial = K::Output;
 
-    fn compute(
-        of: &K::Parameters,
-        _: Range<u64>,
-        context: &Context,
-    ) -> Result<K::Output, ShardError> {
+    fn compute(of: &K::Parameters, _: Units, context: &Context) -> Result<K::Output, ShardError> {
         <K as Undivided>::compute(of, context)
     }
 
-    fn validate(of: &K::Parameters, _: Range<u64>, output: &K::Output) -> Result<(), Malformed> {
+    fn validate(of: &K::Parameters, _: Units, output: &K::Output) -> Result<(), Malformed> {
         <K as Undivided>::validate(of, output)
     }
 
@@ -60,16 +54,13 @@ pub trait Concatenated: StageKind {
     /// The bytes for `a..c` are those for `a..b` and then those for `b..c`.
     fn compute(
         parameters: &Self::Parameters,
-        units: Range<u64>,
+        units: Units,
         context: &Context,
     ) -> Result<Vec<u8>, ShardError>;
 
     /// Cheaply refuses bytes that a later stage or a table could not use. They came from a peer.
-    fn validate(
-        parameters: &Self::Parameters,
-        units: Range<u64>,
-        bytes: &[u8],
-    ) -> Result<(), Malformed>;
+    fn validate(parameters: &Self::Parameters, units: Units, bytes: &[u8])
+    -> Result<(), Malformed>;
 }
 
 /// The one encoding of partials and folded outputs.
@@ -109,8 +100,8 @@ impl<K: Folded> Fold for Total<K> {
     }
 }
 
-type Compute = fn(&StageKey, Range<u64>, &Context) -> Result<Vec<u8>, ShardError>;
-type Validate = fn(&StageKey, Range<u64>, &[u8]) -> Result<(), Malformed>;
+type Compute = fn(&StageKey, Units, &Context) -> Result<Vec<u8>, ShardError>;
+type Validate = fn(&StageKey, Units, &[u8]) -> Result<(), Malformed>;
 
 /// A kind of stage with its types erased.
 #[derive(Clone, Copy)]
@@ -158,18 +149,13 @@ impl Kind {
     pub fn compute(
         &self,
         key: &StageKey,
-        units: Range<u64>,
+        units: Units,
         context: &Context,
     ) -> Result<Vec<u8>, ShardError> {
         (self.compute)(key, units, context)
     }
 
-    pub fn validate(
-        &self,
-        key: &StageKey,
-        units: Range<u64>,
-        partial: &[u8],
-    ) -> Result<(), Malformed> {
+    pub fn validate(&self, key: &StageKey, units: Units, partial: &[u8]) -> Result<(), Malformed> {
         (self.validate)(key, units, partial)
     }
 

@@ -98,6 +98,11 @@ impl MemoryStore {
         })?;
         Ok(rows)
     }
+
+    /// The same, with each cell as it is printed.
+    pub fn texts(&self, sweep: &dyn Sweep, table: &str) -> Result<Vec<Vec<String>>, ReadError> {
+        Ok(self.table(sweep, table)?.into_iter().map(super::texts).collect())
+    }
 }
 
 impl Outputs for MemoryStore {

@@ -30,5 +30,5 @@ pub use kind::{Concatenated, Fold, Folded, Kind, Undivided, decode, encode};
 pub use memory_store::MemoryStore;
 pub use outputs::{Outputs, ReadError};
 pub use plan::Plan;
-pub use stage::{Advice, Advised, Claim, Stage, StageKey, StageKind, stage_kind};
-pub use table::{Cell, Column, ColumnType, Row, RowSink, Schema, Table, columns, row};
+pub use stage::{Advice, Advised, Claim, Stage, StageKey, StageKind, Units, stage_kind};
+pub use table::{Cell, Column, ColumnType, Row, RowSink, Schema, Table, row, tables};

@@ -107,6 +107,9 @@ impl fmt::Display for StageKey {
     }
 }
 
+/// The indices of the units in a shard.
+pub type Units = std::ops::Range<u64>;
+
 /// A part of a sweep with one output. The key must decide `units` and `inputs`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {

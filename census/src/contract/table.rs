@@ -13,21 +13,6 @@ pub struct Table<C> {
 /// Gives the rows whose stages are finished. It runs in the coordinator, so it must be quick.
 type ReadRows<C> = fn(&C, &dyn Outputs, &mut RowSink) -> Result<(), ReadError>;
 
-impl<C> Table<C> {
-    pub const fn new(name: &'static str, rows: ReadRows<C>, columns: &'static [Column]) -> Self {
-        Self { schema: Schema { name, columns, on_request: false }, rows }
-    }
-
-    /// A table that is computed and printed only when `--table` names it.
-    pub const fn on_request(
-        name: &'static str,
-        rows: ReadRows<C>,
-        columns: &'static [Column],
-    ) -> Self {
-        Self { schema: Schema { name, columns, on_request: true }, rows }
-    }
-}
-
 /// A table's name and columns, which are promised to users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Schema {
@@ -81,11 +66,25 @@ impl ColumnType {
     }
 }
 
-/// Declares columns by their names and types: `columns! { board: Position, value: Value }`.
+/// Declares each table by its name, its columns and the function that reads its rows:
+/// `tables! { "boards" (board: Position, value: Value) => boards, }`.
+///
+/// With `on_request` after its name, a table is computed and printed only when `--table` names it.
 #[macro_export]
-macro_rules! columns {
-    ($($name:ident: $holds:ident),* $(,)?) => {
-        &[$($crate::Column { name: stringify!($name), holds: $crate::ColumnType::$holds }),*]
+macro_rules! tables {
+    (@is on_request) => { true };
+    ($($name:literal $($mark:ident)? ($($column:ident: $holds:ident),+ $(,)?) => $rows:expr,)+) => {
+        &[$($crate::Table {
+            schema: $crate::Schema {
+                name: $name,
+                columns: &[$($crate::Column {
+                    name: stringify!($column),
+                    holds: $crate::ColumnType::$holds,
+                }),+],
+                on_request: false $(|| $crate::tables!(@is $mark))?,
+            },
+            rows: $rows,
+        }),+]
     };
 }
 
@@ -95,7 +94,7 @@ macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($crate::Cell::from($cell)),*] };
 }
 
-pub use {columns, row};
+pub use {row, tables};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {

@@ -55,8 +55,9 @@ impl Census for Cram {
     const NAME: &str = "cram";
     const KINDS: &[Kind] =
         &[Kind::concatenated::<questions::BatchValues>(), Kind::folded::<questions::HasValue>()];
-    const TABLES: &[Table<Self>] =
-        &[Table::new("boards", boards, columns! { board: Position, value: Count })];
+    const TABLES: &[Table<Self>] = tables! {
+        "boards" (board: Position, value: Count) => boards,
+    };
     type Parameters = Parameters;
 
     fn new(Parameters { boards, misere }: Parameters) -> Result<Self, BadParameters> {

@@ -2,8 +2,6 @@
 //!
 //! A search may learn more than it was asked, by luck of its table. None of that is in an output.
 
-use std::ops::Range;
-
 use gamesweep_shared::cram::solver::{Fact, Facts, Position};
 use gamesweep_shared::cram::{Play, Sum};
 use serde::{Deserialize, Serialize};
@@ -59,7 +57,7 @@ impl StageKind for BatchValues {
 }
 
 impl Concatenated for BatchValues {
-    fn compute(batch: &Batch, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(batch: &Batch, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let texts = batch.positions.get(units.start as usize..units.end as usize);
         let texts = texts.ok_or_else(|| Malformed("there is no such position".into()))?;
         sharing::with_solver(play(batch.misere), context, |solver, monitor| {
@@ -70,7 +68,7 @@ impl Concatenated for BatchValues {
         })
     }
 
-    fn validate(_: &Batch, units: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(_: &Batch, units: Units, bytes: &[u8]) -> Result<(), Malformed> {
         require(bytes.len() as u64 == units.end - units.start, "a position lacks its value")?;
         require(bytes.iter().all(|&value| value <= 65), "a value is longer than any game")
     }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::binary_heap::PeekMut;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
-use std::ops::Range;
 
 use foldhash::HashMap;
 use gamesweep_shared::budget::{Budget, Stop};
@@ -97,7 +96,7 @@ fn add(total: &mut BTreeMap<Owners, u64>, more: impl IntoIterator<Item = (Owners
 impl Folded for Overlaps {
     type Partial = Counts;
 
-    fn compute(of: &Compared, units: Range<u64>, context: &Context) -> Result<Counts, ShardError> {
+    fn compute(of: &Compared, units: Units, context: &Context) -> Result<Counts, ShardError> {
         let surveys = of.boards.iter().map(|board| shapes::read(board));
         let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
         let copied = context.inputs.iter().skip(1).step_by(2).map(|blob| blob.len() as u64);
@@ -125,7 +124,7 @@ impl Folded for Overlaps {
         Ok(counts)
     }
 
-    fn validate(of: &Compared, _: Range<u64>, counts: &Counts) -> Result<(), Malformed> {
+    fn validate(of: &Compared, _: Units, counts: &Counts) -> Result<(), Malformed> {
         require(counts.boards.len() == of.boards.len(), "a board is missing")?;
         let mut owners = counts.shapes.keys().chain(counts.regions.keys()).flatten();
         require(owners.all(|&board| usize::from(board) < of.boards.len()), "no such board")

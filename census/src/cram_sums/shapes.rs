@@ -1,7 +1,6 @@
 //! The stages of one board: its shapes, and then its regions. A unit of each is one of its parts.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use foldhash::HashSet;
 use gamesweep_shared::cram::survey::shape_list;
@@ -28,7 +27,7 @@ pub fn stages(survey: SurveyedBoard) -> [Stage; 2] {
     [Stage { grain: 32, ..shapes }, Stage { grain: 64, inputs, ..regions }]
 }
 
-fn parts(survey: SurveyedBoard, units: &Range<u64>) -> impl Iterator<Item = Part> + use<> {
+fn parts(survey: SurveyedBoard, units: &Units) -> impl Iterator<Item = Part> + use<> {
     survey.parts().take(units.end as usize).skip(units.start as usize)
 }
 
@@ -46,7 +45,7 @@ pub fn lists(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 stage_kind!(Shapes(OfBoard) = "cram-shapes", version 1);
 
 impl Concatenated for Shapes {
-    fn compute(of: &OfBoard, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(of: &OfBoard, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let survey = read(&of.board)?;
         let (mut bytes, mut reserved) = (Vec::new(), context.budget.reserve(0)?);
         for part in parts(survey, &units) {
@@ -59,7 +58,7 @@ impl Concatenated for Shapes {
         Ok(bytes)
     }
 
-    fn validate(of: &OfBoard, units: Range<u64>, mut bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(of: &OfBoard, units: Units, mut bytes: &[u8]) -> Result<(), Malformed> {
         for part in parts(read(&of.board)?, &units) {
             let length = shape_list::read_number(&mut bytes).and_then(|it| it.try_into().ok());
             let list = length.and_then(|length: usize| bytes.split_off(..length));
@@ -86,11 +85,7 @@ stage_kind!(Regions(OfBoard) = "cram-regions", version 1);
 impl Folded for Regions {
     type Partial = RegionLists;
 
-    fn compute(
-        of: &OfBoard,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<RegionLists, ShardError> {
+    fn compute(of: &OfBoard, units: Units, context: &Context) -> Result<RegionLists, ShardError> {
         let (survey, mut reserved) = (read(&of.board)?, context.budget.reserve(0)?);
         let mut found = HashSet::default();
         let lists = lists(context.input(0)?).skip(units.start as usize);
@@ -111,7 +106,7 @@ impl Folded for Regions {
         Ok(RegionLists { occupancies, regions: regions.collect() })
     }
 
-    fn validate(of: &OfBoard, units: Range<u64>, partial: &RegionLists) -> Result<(), Malformed> {
+    fn validate(of: &OfBoard, units: Units, partial: &RegionLists) -> Result<(), Malformed> {
         let survey = read(&of.board)?;
         let possible = if units.start == 0 { 1..=1 << survey.free_cells() } else { 0..=0 };
         require(possible.contains(&partial.occupancies), "there cannot be so many occupancies")?;

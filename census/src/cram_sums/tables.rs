@@ -10,25 +10,17 @@ use super::overlaps::{Compared, Overlaps};
 use super::sweep::{Choice, CramSums};
 use crate::contract::*;
 
-pub const TABLES: &[Table<CramSums>] = &[
-    Table::new(
-        "sums",
-        sums,
-        columns! {
-            sum: Position, product: Count, components: Count, shapes: Count, regions: Count,
-            region_sizes: Count, nimber: Count, components_saving: Real, shapes_saving: Real,
-            regions_saving: Real,
-        },
-    ),
-    Table::new(
-        "growth",
-        growth,
-        columns! {
-            boards: Count, sums: Count, components_saving: Real, shapes_saving: Real,
-            regions_saving: Real,
-        },
-    ),
-];
+pub const TABLES: &[Table<CramSums>] = tables! {
+    "sums" (
+        sum: Position, product: Count, components: Count, shapes: Count, regions: Count,
+        region_sizes: Count, nimber: Count, components_saving: Real, shapes_saving: Real,
+        regions_saving: Real,
+    ) => sums,
+    "growth" (
+        boards: Count, sums: Count, components_saving: Real, shapes_saving: Real,
+        regions_saving: Real,
+    ) => growth,
+};
 
 /// What a board brings to a sum.
 struct Term {

@@ -1,7 +1,6 @@
 //! The pairs of moves in all positions of a board: counted, or listed where the rule is wrong.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use gamesweep_shared::partizan::domineering::Board;
 use gamesweep_shared::partizan::domineering::positions::{Cells, Pair, Positions};
@@ -24,7 +23,7 @@ pub fn stage<K: StageKind<Parameters = OneBoard>>(
 /// Visits each pair of some units, with its position and the depth of that.
 fn pairs(
     positions: &Positions,
-    units: Range<u64>,
+    units: Units,
     context: &Context,
     mut visit: impl FnMut(Cells, u32, Pair) -> Result<(), Error>,
 ) -> Result<(), ShardError> {
@@ -50,11 +49,7 @@ stage_kind!(Margins(OneBoard) = "domineering-margins", version 1);
 impl Folded for Margins {
     type Partial = Counts;
 
-    fn compute(
-        board: &OneBoard,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<Counts, ShardError> {
+    fn compute(board: &OneBoard, units: Units, context: &Context) -> Result<Counts, ShardError> {
         let mut counts = [[(0, 0); MAX_MARGIN as usize + 1]; MAX_DEPTH as usize];
         pairs(&board.positions()?, units, context, |_, depth, pair| {
             let (pairs, wrong) = &mut counts[depth as usize][pair.margin as usize];
@@ -67,7 +62,7 @@ impl Folded for Margins {
         Ok(keyed.filter(|(_, (pairs, _))| *pairs > 0).collect())
     }
 
-    fn validate(_: &OneBoard, _: Range<u64>, counts: &Counts) -> Result<(), Malformed> {
+    fn validate(_: &OneBoard, _: Units, counts: &Counts) -> Result<(), Malformed> {
         let is_sound = counts.iter().all(|(&(depth, margin), &(pairs, wrong))| {
             depth < MAX_DEPTH && (1..=MAX_MARGIN).contains(&margin) && wrong <= pairs
         });
@@ -136,11 +131,7 @@ fn listed(
 }
 
 impl Concatenated for WrongPairs {
-    fn compute(
-        board: &OneBoard,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<Vec<u8>, ShardError> {
+    fn compute(board: &OneBoard, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let (mut bytes, mut reserved) = (Vec::new(), context.budget.reserve(0)?);
         pairs(&board.positions()?, units, context, |position, _, pair| {
             if let Pair { is_wrong: true, side, fewer, more, .. } = pair {
@@ -154,7 +145,7 @@ impl Concatenated for WrongPairs {
         Ok(bytes)
     }
 
-    fn validate(board: &OneBoard, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(board: &OneBoard, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
         listed(&board.positions()?, bytes).try_for_each(|pair| pair.map(drop))
     }
 }

@@ -33,33 +33,20 @@ impl Census for Domineering {
         Kind::folded::<margins::Margins>(),
         Kind::concatenated::<margins::WrongPairs>(),
     ];
-    const TABLES: &[Table<Self>] = &[
-        Table::new(
-            "boards",
-            |it, from, to| it.0.iter().try_for_each(|it| value::rows(it, from, to)),
-            columns! { board: Position, value: Value, outcome: Text },
-        ),
-        Table::on_request(
-            "margins",
-            |it, from, to| it.0.iter().try_for_each(|it| margins::margins(it, from, to)),
-            columns! { board: Position, depth: Count, margin: Count, pairs: Count, wrong: Count },
-        ),
-        Table::on_request(
-            "thresholds",
-            |it, from, to| it.0.iter().try_for_each(|it| margins::thresholds(it, from, to)),
-            columns! {
-                board: Position, depth: Count, pairs: Count, wrong: Count, never_wrong_from: Count,
-            },
-        ),
-        Table::on_request(
-            "wrong-pairs",
-            |it, from, to| it.0.iter().try_for_each(|it| margins::wrong_pairs(it, from, to)),
-            columns! {
-                board: Position, depth: Count, margin: Count, player: Text, position: Position,
-                fewer: Position, more: Position,
-            },
-        ),
-    ];
+    const TABLES: &[Table<Self>] = tables! {
+        "boards" (board: Position, value: Value, outcome: Text)
+            => |it, from, to| it.0.iter().try_for_each(|it| value::rows(it, from, to)),
+        "margins" on_request (
+            board: Position, depth: Count, margin: Count, pairs: Count, wrong: Count,
+        ) => |it, from, to| it.0.iter().try_for_each(|it| margins::margins(it, from, to)),
+        "thresholds" on_request (
+            board: Position, depth: Count, pairs: Count, wrong: Count, never_wrong_from: Count,
+        ) => |it, from, to| it.0.iter().try_for_each(|it| margins::thresholds(it, from, to)),
+        "wrong-pairs" on_request (
+            board: Position, depth: Count, margin: Count, player: Text, position: Position,
+            fewer: Position, more: Position,
+        ) => |it, from, to| it.0.iter().try_for_each(|it| margins::wrong_pairs(it, from, to)),
+    };
     type Parameters = Parameters;
 
     fn new(parameters: Parameters) -> Result<Self, BadParameters> {

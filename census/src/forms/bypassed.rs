@@ -1,7 +1,5 @@
 //! The first forms of a sweep that need a bypass.
 
-use std::ops::Range;
-
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::{Error, Form, Notation, Values};
@@ -106,11 +104,7 @@ stage_kind!(Bypassed(Listing) = "forms-bypassed", version 1);
 impl Folded for Bypassed {
     type Partial = List;
 
-    fn compute(
-        listing: &Listing,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<List, ShardError> {
+    fn compute(listing: &Listing, units: Units, context: &Context) -> Result<List, ShardError> {
         let (budget, mut lister) = (context.budget, Lister::new(listing.length, context.budget)?);
         match &listing.source {
             Source::Whole(sides) => {
@@ -144,7 +138,7 @@ impl Folded for Bypassed {
         Ok(lister.list)
     }
 
-    fn validate(listing: &Listing, units: Range<u64>, list: &List) -> Result<(), Malformed> {
+    fn validate(listing: &Listing, units: Units, list: &List) -> Result<(), Malformed> {
         let is_sound = list.length == listing.length
             && list.forms.len() as u64 <= list.length
             && list.forms.iter().all(|listed| units.contains(&listed.unit));

@@ -1,7 +1,5 @@
 //! The shape of the pool's order. A unit is one value of the pool.
 
-use std::ops::Range;
-
 use gamesweep_shared::partizan::pool::Order;
 use serde::{Deserialize, Serialize};
 
@@ -20,11 +18,11 @@ stage_kind!(PoolOrder(Named) = "forms-order", version 1);
 impl Folded for PoolOrder {
     type Partial = Order;
 
-    fn compute(named: &Named, units: Range<u64>, context: &Context) -> Result<Order, ShardError> {
+    fn compute(named: &Named, units: Units, context: &Context) -> Result<Order, ShardError> {
         Ok(source::pool(&named.pool, context)?.order(units, context.budget)?)
     }
 
-    fn validate(_: &Named, units: Range<u64>, order: &Order) -> Result<(), Malformed> {
+    fn validate(_: &Named, units: Units, order: &Order) -> Result<(), Malformed> {
         // Each value pairs with those before it.
         let fits = order.pairs == units.sum::<u64>();
         require(fits, "the pairs are not those of these values")

@@ -1,7 +1,5 @@
 //! The totals over all forms of a sweep.
 
-use std::ops::Range;
-
 use gamesweep_shared::memory::Map;
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::pool::{Distinct, Tally};
@@ -26,11 +24,7 @@ stage_kind!(Summary(Source) = "forms-summary", version 1);
 impl Folded for Summary {
     type Partial = Totals;
 
-    fn compute(
-        source: &Source,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<Totals, ShardError> {
+    fn compute(source: &Source, units: Units, context: &Context) -> Result<Totals, ShardError> {
         let mut totals = Totals::default();
         match source {
             Source::Whole(sides) => {
@@ -78,7 +72,7 @@ impl Folded for Summary {
         Ok(totals)
     }
 
-    fn validate(source: &Source, units: Range<u64>, totals: &Totals) -> Result<(), Malformed> {
+    fn validate(source: &Source, units: Units, totals: &Totals) -> Result<(), Malformed> {
         let is_sample = matches!(source, Source::Sample { .. });
         let is_whole_sample = totals.tally.forms == u128::from(units.end - units.start);
         let is_sound = totals.tally.is_consistent() && (!is_sample || is_whole_sample);

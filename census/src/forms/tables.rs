@@ -9,34 +9,20 @@ use super::summary::{Summary, Totals};
 use super::sweep::Forms;
 use crate::contract::*;
 
-pub const TABLES: &[Table<Forms>] = &[
-    Table::new(
-        "summary",
-        summary,
-        columns! {
-            forms: Count, already_canonical: Count, finished_by_deletion: Count, need_bypass: Count,
-            widened: Count, options: Count, after_deletion: Count, after_reduction: Count, values: Count,
-        },
-    ),
-    Table::new(
-        "measures",
-        measures,
-        columns! { measure: Text, total: Count, per_form: Real, low: Real, high: Real },
-    ),
-    Table::on_request(
-        "order",
-        order,
-        columns! { pairs: Count, comparable: Count, lists: Count, chain_bound_exact: Count },
-    ),
-    Table::on_request(
-        "bypassed",
-        bypassed,
-        columns! {
-            number: Count, of: Count, form: Position, after_deletion: Position, value: Value,
-            deletions: Count, widened: Truth,
-        },
-    ),
-];
+pub const TABLES: &[Table<Forms>] = tables! {
+    "summary" (
+        forms: Count, already_canonical: Count, finished_by_deletion: Count, need_bypass: Count,
+        widened: Count, options: Count, after_deletion: Count, after_reduction: Count,
+        values: Count,
+    ) => summary,
+    "measures" (measure: Text, total: Count, per_form: Real, low: Real, high: Real) => measures,
+    "order" on_request (pairs: Count, comparable: Count, lists: Count, chain_bound_exact: Count)
+        => order,
+    "bypassed" on_request (
+        number: Count, of: Count, form: Position, after_deletion: Position, value: Value,
+        deletions: Count, widened: Truth,
+    ) => bypassed,
+};
 
 fn totals(sweep: &Forms, outputs: &dyn Outputs) -> Result<Option<Totals>, ReadError> {
     let Some(totals) = outputs.folded::<Summary>(&sweep.source)? else { return Ok(None) };

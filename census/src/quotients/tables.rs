@@ -7,31 +7,17 @@ use super::stage::{Found, GameQuotient};
 use super::sweep::Quotients;
 use crate::contract::*;
 
-pub const TABLES: &[Table<Quotients>] = &[
-    Table::new(
-        "summary",
-        summary,
-        columns! {
-            game: Position, status: Text, heap: Count, order: Count, p_portion: Count, period: Count,
-            preperiod: Count, next_order_at_least: Count,
-        },
-    ),
-    Table::new(
-        "steps",
-        steps,
-        columns! { game: Position, heap: Count, order: Count, p_portion: Count },
-    ),
-    Table::new(
-        "monoids",
-        monoids,
-        columns! { game: Position, presentation: Text, p_set: List, pretending: List },
-    ),
-    Table::on_request(
-        "multiplication",
-        multiplication,
-        columns! { game: Position, element: Count, word: Text, outcome: Text, products: List },
-    ),
-];
+pub const TABLES: &[Table<Quotients>] = tables! {
+    "summary" (
+        game: Position, status: Text, heap: Count, order: Count, p_portion: Count, period: Count,
+        preperiod: Count, next_order_at_least: Count,
+    ) => summary,
+    "steps" (game: Position, heap: Count, order: Count, p_portion: Count) => steps,
+    "monoids" (game: Position, presentation: Text, p_set: List, pretending: List) => monoids,
+    "multiplication" on_request (
+        game: Position, element: Count, word: Text, outcome: Text, products: List,
+    ) => multiplication,
+};
 
 fn for_each_game(
     sweep: &Quotients,

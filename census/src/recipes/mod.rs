@@ -29,14 +29,15 @@ pub struct Parameters {
 impl Census for Recipes {
     const NAME: &str = "recipes";
     const KINDS: &[Kind] = &[Kind::folded::<Check>()];
-    const TABLES: &[Table<Self>] = &[
-        Table::new("rulesets", |it, from, to| it.rows(tables::ruleset, from, to), tables::RULESETS),
-        Table::new(
-            "witnesses",
-            |it, from, to| it.rows(tables::witnesses, from, to),
-            tables::WITNESSES,
-        ),
-    ];
+    const TABLES: &[Table<Self>] = tables! {
+        "rulesets" (
+            ruleset: Text, locality: Truth, isolation: Truth, passes_turn: Truth, missing: Text,
+            sums: Count, wrong: Count, smallest: Position, wrong_outcomes: Count,
+            wrong_values: Count,
+        ) => |it, from, to| it.rows(tables::ruleset, from, to),
+        "witnesses" (ruleset: Text, clause: Text, sum: Position, witness: Text)
+            => |it, from, to| it.rows(tables::witnesses, from, to),
+    };
     type Parameters = Parameters;
 
     fn new(Parameters { rulesets, heaps, to }: Parameters) -> Result<Self, BadParameters> {

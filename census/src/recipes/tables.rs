@@ -5,13 +5,6 @@ use gamesweep_shared::sums::{Report, Ruleset};
 use crate::contract::plot::*;
 use crate::contract::*;
 
-pub const RULESETS: &[Column] = columns! {
-    ruleset: Text, locality: Truth, isolation: Truth, passes_turn: Truth, missing: Text,
-    sums: Count, wrong: Count, smallest: Position, wrong_outcomes: Count, wrong_values: Count,
-};
-pub const WITNESSES: &[Column] =
-    columns! { ruleset: Text, clause: Text, sum: Position, witness: Text };
-
 const CLAUSES: [&str; 3] = ["locality", "isolation", "passes_turn"];
 
 /// `1+2`, or `0` for the empty sum.

@@ -1,7 +1,5 @@
 //! The `semigroups` census: how many numerical semigroups there are of each genus.
 
-use std::ops::Range;
-
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::semigroup::MAX_GENUS;
 use gamesweep_shared::semigroup::families::{Counts, Family, parts};
@@ -30,7 +28,7 @@ impl Semigroups {
         Stage::new::<Self>(&self, title, parts(self.genus))
     }
 
-    fn check(self, units: &Range<u64>) -> Result<(), Malformed> {
+    fn check(self, units: &Units) -> Result<(), Malformed> {
         let exist = self.genus <= MAX_GENUS && units.end <= parts(self.genus);
         require(exist, format_args!("genus {} has no units {units:?}", self.genus))
     }
@@ -56,19 +54,13 @@ impl Semigroups {
 impl Census for Semigroups {
     const NAME: &str = "semigroups";
     const KINDS: &[Kind] = &[Kind::folded::<Self>()];
-    const TABLES: &[Table<Self>] = &[
-        Table::new("counts", by_genus, columns! { genus: Count, count: Count }),
-        Table::new(
-            "multiplicity",
-            |it, from, to| it.cells(|counts| counts.by_multiplicity, 1, from, to),
-            columns! { genus: Count, multiplicity: Integer, count: Count },
-        ),
-        Table::new(
-            "frobenius",
-            |it, from, to| it.cells(|counts| counts.by_frobenius, -1, from, to),
-            columns! { genus: Count, frobenius: Integer, count: Count },
-        ),
-    ];
+    const TABLES: &[Table<Self>] = tables! {
+        "counts" (genus: Count, count: Count) => by_genus,
+        "multiplicity" (genus: Count, multiplicity: Integer, count: Count)
+            => |it, from, to| it.cells(|counts| counts.by_multiplicity, 1, from, to),
+        "frobenius" (genus: Count, frobenius: Integer, count: Count)
+            => |it, from, to| it.cells(|counts| counts.by_frobenius, -1, from, to),
+    };
     type Parameters = Self;
 
     fn new(Self { genus }: Self) -> Result<Self, BadParameters> {
@@ -142,12 +134,12 @@ stage_kind!(Semigroups(Self) = "semigroup-counts", version 1);
 impl Folded for Semigroups {
     type Partial = Counts;
 
-    fn compute(count: &Self, units: Range<u64>, context: &Context) -> Result<Counts, ShardError> {
+    fn compute(count: &Self, units: Units, context: &Context) -> Result<Counts, ShardError> {
         count.check(&units)?;
         Ok(Counts::of_parts(count.genus, units, context.budget)?)
     }
 
-    fn validate(count: &Self, units: Range<u64>, counts: &Counts) -> Result<(), Malformed> {
+    fn validate(count: &Self, units: Units, counts: &Counts) -> Result<(), Malformed> {
         count.check(&units)?;
         // A semigroup of genus g is fixed by g yes-or-no choices, so no sum of these can overflow.
         let fits = |rows: &[Vec<u128>], slope: usize| {

@@ -12,27 +12,15 @@ use super::stages::rows::{Class, Rows};
 use super::sweep::Staircase;
 use crate::contract::*;
 
-pub const TABLES: &[Table<Staircase>] = &[
-    Table::new(
-        "steps",
-        steps,
-        columns! {
-            heap: Count, grundy: Count, genus: Text, tame: Truth, normal_classes: Count,
-            misere_classes: Count, quotient_order: Count, p_portion: Count, positions: Count,
-            tests: Count, outcomes: Count,
-        },
-    ),
-    Table::new(
-        "classes",
-        classes,
-        columns! { heap: Count, name: Position, outcome: Text, new: Truth },
-    ),
-    Table::on_request(
-        "questions",
-        questions,
-        columns! { heap: Count, count: Count, minimal: Truth, tests: List },
-    ),
-];
+pub const TABLES: &[Table<Staircase>] = tables! {
+    "steps" (
+        heap: Count, grundy: Count, genus: Text, tame: Truth, normal_classes: Count,
+        misere_classes: Count, quotient_order: Count, p_portion: Count, positions: Count,
+        tests: Count, outcomes: Count,
+    ) => steps,
+    "classes" (heap: Count, name: Position, outcome: Text, new: Truth) => classes,
+    "questions" on_request (heap: Count, count: Count, minimal: Truth, tests: List) => questions,
+};
 
 /// The nim-sums of at most 0, 1, 2, ... of the heaps so far.
 struct NimSums(Vec<BTreeSet<u32>>);

@@ -1,6 +1,5 @@
 //! The stages of one genus.
 
-use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use gamesweep_shared::semigroup::families::Family;
@@ -68,7 +67,7 @@ impl From<PairedError> for ShardError {
     }
 }
 
-fn chosen<T>(items: impl Iterator<Item = T>, units: Range<u64>) -> impl Iterator<Item = T> {
+fn chosen<T>(items: impl Iterator<Item = T>, units: Units) -> impl Iterator<Item = T> {
     items.take(units.end as usize).skip(units.start as usize)
 }
 
@@ -128,7 +127,7 @@ impl Sizes {
 impl Folded for Sizes {
     type Partial = Self;
 
-    fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Self, ShardError> {
+    fn compute(genus: &Genus, units: Units, context: &Context) -> Result<Self, ShardError> {
         let genus = genus.checked()?;
         let mut families = vec![[0; _]; Family::up_to(genus).count()];
         for (family, sizes) in chosen(Family::up_to(genus).zip(&mut families), units) {
@@ -140,7 +139,7 @@ impl Folded for Sizes {
         Ok(Self { families })
     }
 
-    fn validate(genus: &Genus, units: Range<u64>, sizes: &Self) -> Result<(), Malformed> {
+    fn validate(genus: &Genus, units: Units, sizes: &Self) -> Result<(), Malformed> {
         let is_possible = |(unit, sizes): (u64, &[u64; _])| {
             sizes.iter().all(|&size| size <= if units.contains(&unit) { 1 << 44 } else { 0 })
         };
@@ -165,14 +164,14 @@ impl PPositions {
 }
 
 impl Concatenated for PPositions {
-    fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(genus: &Genus, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let layout = genus.layout(context)?;
         with_database(context, genus.genus - 1, |database| {
             Ok(solve_pages(genus.genus, &mut layout.pages(units), database, context.budget)?)
         })
     }
 
-    fn validate(genus: &Genus, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(genus: &Genus, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
         for page in pages(genus.checked()?, bytes) {
             let (_, page) = page?;
             page.is_sound(bytes).then_some(()).ok_or(BadPage(page.start()))?;
@@ -218,7 +217,7 @@ impl Summary {
 impl Folded for Summary {
     type Partial = Self;
 
-    fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Self, ShardError> {
+    fn compute(genus: &Genus, units: Units, context: &Context) -> Result<Self, ShardError> {
         let summary =
             if units.contains(&0) { Self::of_pages(*genus, context)? } else { Self::default() };
         let genus = genus.checked()?;
@@ -229,7 +228,7 @@ impl Folded for Summary {
         Ok(Self { symmetric, pseudo_symmetric, scores, ..summary })
     }
 
-    fn validate(genus: &Genus, _: Range<u64>, summary: &Self) -> Result<(), Malformed> {
+    fn validate(genus: &Genus, _: Units, summary: &Self) -> Result<(), Malformed> {
         let genus = genus.checked()?;
         let mut lengths = summary.scores.lengths.iter();
         let is_valid = lengths.all(|(&(survivors, winners), &count)| {
@@ -277,7 +276,7 @@ impl PairedList {
 }
 
 impl Concatenated for PairedList {
-    fn compute(genus: &Genus, units: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(genus: &Genus, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let (genus, mut bytes) = (genus.checked()?, Vec::new());
         with_database(context, genus, |database| {
             Ok(list_paired(genus, units, database, context.budget, &mut |it| {
@@ -287,7 +286,7 @@ impl Concatenated for PairedList {
         Ok(bytes)
     }
 
-    fn validate(genus: &Genus, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(genus: &Genus, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
         Self::read(genus.checked()?, bytes).try_for_each(|paired| paired.map(drop))
     }
 }
@@ -304,18 +303,14 @@ impl Savings {
 impl Folded for Savings {
     type Partial = Striking;
 
-    fn compute(
-        genus: &Genus,
-        units: Range<u64>,
-        context: &Context,
-    ) -> Result<Striking, ShardError> {
+    fn compute(genus: &Genus, units: Units, context: &Context) -> Result<Striking, ShardError> {
         let layout = genus.layout(context)?;
         with_database(context, genus.genus - 1, |database| {
             Ok(Striking::of_pages(genus.genus, &mut layout.pages(units), database, context.budget)?)
         })
     }
 
-    fn validate(genus: &Genus, _: Range<u64>, sums: &Striking) -> Result<(), Malformed> {
+    fn validate(genus: &Genus, _: Units, sums: &Striking) -> Result<(), Malformed> {
         let is_valid = sums.positions.checked_mul(u64::from(genus.checked()? - 1))
             == Some(sums.moves)
             && sums.examined.max(sums.survivors) <= sums.moves

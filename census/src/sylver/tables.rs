@@ -6,48 +6,33 @@ use super::stages::{Genus, PPositions, PairedList, Savings, Summary};
 use super::sweep::Sylver;
 use crate::contract::*;
 
-const RULE_COLUMNS: &[Column] = columns! {
-    genus: Count, rule: Text, first: Count, rank_sum: Count, kept: Count, wrong: Count,
-    chance_first: Real, chance_rank: Real, paired: Count, first_share: Real, mean_rank: Real,
-    wrong_share: Real, chance_wrong: Real,
+pub const TABLES: &[Table<Sylver>] = tables! {
+    "genera" (
+        genus: Count, positions: Count, p_positions: Count, symmetric: Count,
+        pseudo_symmetric: Count, paired: Count, moves: Count, survivors: Count, winners: Count,
+        forced: Count,
+    ) => genera,
+    "rules" (
+        rule: Text, first: Count, rank_sum: Count, kept: Count, wrong: Count, chance_first: Real,
+        chance_rank: Real, paired: Count, first_share: Real, mean_rank: Real, wrong_share: Real,
+        chance_wrong: Real,
+    ) => rules,
+    "rules-by-genus" (
+        genus: Count, rule: Text, first: Count, rank_sum: Count, kept: Count, wrong: Count,
+        chance_first: Real, chance_rank: Real, paired: Count, first_share: Real, mean_rank: Real,
+        wrong_share: Real, chance_wrong: Real,
+    ) => rules_by_genus,
+    "lengths" (length: Count, by_survivors: Count, by_winners: Count) => lengths,
+    "striking" on_request (
+        genus: Count, positions: Count, moves: Count, survivors: Count, examined: Count,
+        examined_survivors: Count, saved_share: Real,
+    ) => striking,
+    "p-positions" on_request (genus: Count, frobenius: Count, generators: List)
+        => |it, from, to| it.listed().try_for_each(|genus| p_positions(genus, from, to)),
+    "paired" on_request (
+        genus: Count, frobenius: Count, generators: List, survivors: List, winners: List,
+    ) => |it, from, to| it.listed().try_for_each(|genus| paired(genus, from, to)),
 };
-
-pub const TABLES: &[Table<Sylver>] = &[
-    Table::new(
-        "genera",
-        genera,
-        columns! {
-            genus: Count, positions: Count, p_positions: Count, symmetric: Count,
-            pseudo_symmetric: Count, paired: Count, moves: Count, survivors: Count, winners: Count,
-            forced: Count,
-        },
-    ),
-    Table::new("rules", rules, RULE_COLUMNS.split_at(1).1),
-    Table::new("rules-by-genus", rules_by_genus, RULE_COLUMNS),
-    Table::new(
-        "lengths",
-        lengths,
-        columns! { length: Count, by_survivors: Count, by_winners: Count },
-    ),
-    Table::on_request(
-        "striking",
-        striking,
-        columns! {
-            genus: Count, positions: Count, moves: Count, survivors: Count, examined: Count,
-            examined_survivors: Count, saved_share: Real,
-        },
-    ),
-    Table::on_request(
-        "p-positions",
-        |it, from, to| it.listed().try_for_each(|genus| p_positions(genus, from, to)),
-        columns! { genus: Count, frobenius: Count, generators: List },
-    ),
-    Table::on_request(
-        "paired",
-        |it, from, to| it.listed().try_for_each(|genus| paired(genus, from, to)),
-        columns! { genus: Count, frobenius: Count, generators: List, survivors: List, winners: List },
-    ),
-];
 
 /// Stopping at the first unfinished genus makes the sums those of a smaller census.
 fn summaries(sweep: &Sylver, outputs: &dyn Outputs) -> Result<Vec<Summary>, ReadError> {

@@ -28,8 +28,7 @@ fn finished(genus: u32) -> MemoryStore {
 }
 
 fn table(store: &MemoryStore, genus: u32, name: &str) -> Vec<Vec<String>> {
-    let rows = store.table(&*sweep(genus), name).unwrap();
-    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+    store.texts(&*sweep(genus), name).unwrap()
 }
 
 fn words<const N: usize>(cells: [&dyn ToString; N]) -> Vec<String> {

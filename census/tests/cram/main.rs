@@ -23,9 +23,7 @@ fn run_in(
 ) -> Vec<Rows> {
     let sweep = catalog().sweep(census, parameters).unwrap();
     store.run(&catalog(), &*sweep, &[], &Budget::unlimited(), cut).unwrap();
-    let text = |row: &Vec<_>| row.iter().map(ToString::to_string).collect();
-    let rows = |name| store.table(&*sweep, name).unwrap().iter().map(text).collect();
-    sweep.tables().iter().map(|table| rows(table.name)).collect()
+    sweep.tables().iter().map(|table| store.texts(&*sweep, table.name).unwrap()).collect()
 }
 
 /// The first table of a sweep.

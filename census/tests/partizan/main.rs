@@ -31,9 +31,7 @@ fn run(census: &str, parameters: &Value, table: &str, cut: Option<u64>) -> Rows 
         None => stage.units,
     };
     store.run(&catalog(), &*sweep, &[table.into()], &Budget::unlimited(), units).unwrap();
-    let rows = store.table(&*sweep, table).unwrap();
-    assert!(rows.iter().all(|row| row.len() == sweep.table(table).unwrap().columns.len()));
-    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+    store.texts(&*sweep, table).unwrap()
 }
 
 /// A table, from one shard for each stage.

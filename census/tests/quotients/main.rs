@@ -30,8 +30,7 @@ fn finish(store: &mut MemoryStore, sweep: &dyn Sweep) -> Vec<String> {
 }
 
 fn table(store: &MemoryStore, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
-    let rows = store.table(sweep, name).unwrap();
-    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+    store.texts(sweep, name).unwrap()
 }
 
 /// The summary, the steps and the monoids of a sweep on an empty store.

@@ -37,6 +37,5 @@ fn sweep(parameters: Value) -> Box<dyn Sweep> {
 }
 
 fn table(store: &MemoryStore, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {
-    let rows = store.table(sweep, name).unwrap();
-    rows.iter().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+    store.texts(sweep, name).unwrap()
 }

@@ -3,7 +3,6 @@
 //!
 //! The sections behind the bits depend on the tier, and so on the sweep's last heap. The bits do not.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use gamesweep_shared::budget::Stop;
@@ -88,7 +87,7 @@ fn with_warm<T: Send + 'static>(
 }
 
 impl Concatenated for Outcomes {
-    fn compute(layer: &Layer, _: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(layer: &Layer, _: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let (bounds, budget) = (layer.bounds()?, context.budget);
         let (game, heaps, heap) =
             (layer.game.parse().map_err(malformed)?, bounds.heaps(), bounds.heap);
@@ -120,7 +119,7 @@ impl Concatenated for Outcomes {
         Ok(bits)
     }
 
-    fn validate(layer: &Layer, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(layer: &Layer, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
         let bounds = layer.bounds()?;
         let length = layer_length(bounds.heaps(), bounds.heap);
         require(Bits::is_encoding(bytes, length), "the layer has not one bit for each position")

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::ops::Range;
 
 use gamesweep_shared::memory::Metered;
 use gamesweep_shared::octal::closure::{Bounds, row_holds};
@@ -60,7 +59,7 @@ stage_kind!(Rows(Step) = "staircase-rows", version 1);
 impl Folded for Rows {
     type Partial = Classes;
 
-    fn compute(step: &Step, units: Range<u64>, context: &Context) -> Result<Classes, ShardError> {
+    fn compute(step: &Step, units: Units, context: &Context) -> Result<Classes, ShardError> {
         let (bounds, budget) = (step.bounds()?, context.budget);
         require(units.start < units.end && units.end <= bounds.position_count(), "no such rows")?;
         let table = outcomes::table(step, context)?;
@@ -88,7 +87,7 @@ impl Folded for Rows {
         Ok(classes)
     }
 
-    fn validate(step: &Step, units: Range<u64>, classes: &Classes) -> Result<(), Malformed> {
+    fn validate(step: &Step, units: Units, classes: &Classes) -> Result<(), Malformed> {
         let bounds = step.bounds()?;
         let is_member = |position: &[Heap], largest: Heap| {
             position.len() == bounds.positions

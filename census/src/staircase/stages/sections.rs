@@ -2,7 +2,6 @@
 //!
 //! A block's inputs are the blocks that its moves lead to, so it starts as soon as those are done.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed, Tier, is_block};
@@ -63,13 +62,13 @@ pub fn inputs<'a>(
 stage_kind!(Sections(BlockKey) = "staircase-sections", version 3);
 
 impl Concatenated for Sections {
-    fn compute(block: &BlockKey, _: Range<u64>, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(block: &BlockKey, _: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let tier = tier(&block.tier, block.levels, context)?;
         let id = tier.blocks.with_bands(&block.bands).ok_or_else(|| malformed("no such block"))?;
         Ok(tier.solve(id, &inputs(tier.blocks.inputs(id), context)?, context.budget)?)
     }
 
-    fn validate(_: &BlockKey, _: Range<u64>, bytes: &[u8]) -> Result<(), Malformed> {
+    fn validate(_: &BlockKey, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
         require(is_block(bytes), "these are not the sections of a block")
     }
 }
