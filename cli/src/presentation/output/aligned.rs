@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
-use super::{Printer, is_number};
+use super::printer::{Printer, is_number};
 
 /// Widths are taken from this many rows. Later ones are printed as they come.
 const MEASURED_ROWS: usize = 10_000;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
-use super::Printer;
+use super::printer::Printer;
 
 pub struct CommaSeparated<W: Write>(csv::Writer<W>);
 

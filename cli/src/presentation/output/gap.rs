@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
-use super::{Printer, json};
+use super::json;
+use super::printer::Printer;
 
 /// The cells of this column are lists of numbers, and GAP gets them as lists.
 const NUMBERS: &str = "products";

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::{Cell, Row};
 use serde_json::{Map, Value};
 
-use super::Printer;
+use super::printer::Printer;
 
 pub struct Json<W> {
     to: W,

@@ -7,6 +7,7 @@ mod gap;
 mod held_back;
 mod json;
 mod latex;
+mod printer;
 mod workbook;
 
 use std::io::{self, IsTerminal, Write};
@@ -16,7 +17,8 @@ pub use comma_separated::CommaSeparated;
 pub use for_people::{shorten_values, value_for_people};
 use gamesweep_census::{Cell, Row};
 pub use held_back::HeldBack;
-use serde_json::{Map, Value};
+pub use printer::{Printer, is_number};
+use serde_json::Map;
 
 use crate::failure::Failure;
 
@@ -41,14 +43,6 @@ pub struct OutputArguments {
     #[arg(long = "table", global = true, value_name = "NAME")]
     #[arg(help_heading = "Output")]
     tables: Vec<String>,
-}
-
-/// Takes tables row by row.
-pub trait Printer {
-    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()>;
-    fn row(&mut self, row: Row) -> io::Result<()>;
-    /// `citation` is for the formats that have a place for it.
-    fn finish(&mut self, citation: Map<String, Value>) -> io::Result<()>;
 }
 
 /// A table that is held whole.
@@ -142,8 +136,4 @@ impl OutputArguments {
             _ => text.into(),
         }
     }
-}
-
-pub fn is_number(cell: &Cell) -> bool {
-    matches!(cell, Cell::Count(_) | Cell::Integer(_) | Cell::Real(_))
 }

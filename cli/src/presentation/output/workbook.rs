@@ -6,7 +6,7 @@ use gamesweep_census::{Cell, Row};
 use rust_xlsxwriter::{Workbook, Worksheet};
 use serde_json::{Map, Value};
 
-use super::Printer;
+use super::printer::Printer;
 
 /// Spreadsheets keep 15 digits of a number.
 const EXACT_BELOW: u64 = 10u64.pow(15);

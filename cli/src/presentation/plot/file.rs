@@ -9,6 +9,7 @@ use clap::Args;
 use tempfile::NamedTempFile;
 use tonic::{Code, Status};
 
+use super::page;
 use crate::client::session::Client;
 use crate::client::table_reader::{Excerpt, TableReader, tables_of};
 use crate::failure::Failure;
@@ -51,7 +52,7 @@ impl PlotArguments {
                 outcome => break outcome?,
             }
         };
-        write(path, &super::draw(&excerpt))
+        write(path, &page::draw(&excerpt))
             .map_err(|error| Failure::failed(format!("cannot write {path:?}: {}", error.kind())))
     }
 }
@@ -61,10 +62,7 @@ async fn first_table(client: &mut Client, name: &str) -> Result<Excerpt, Status>
     let (Some(sweep), false) = (sweeps.first(), name.is_empty()) else {
         return Err(Status::not_found(format!("there is no sweep {name:?}")));
     };
-    TableReader::open(client, &sweep.id, tables_of(sweep)?[0].name)
-        .await?
-        .excerpt(super::ROWS)
-        .await
+    TableReader::open(client, &sweep.id, tables_of(sweep)?[0].name).await?.excerpt(page::ROWS).await
 }
 
 fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {

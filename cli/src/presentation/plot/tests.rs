@@ -1,8 +1,9 @@
 use gamesweep_census::plot::Spacing;
 use gamesweep_proto::v1::Sweep;
 
+use super::draw;
 use super::scale::Scale;
-use super::*;
+use crate::client::table_reader::Excerpt;
 
 #[test]
 fn an_axis_holds_its_values_and_a_few_labels() {
