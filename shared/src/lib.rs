@@ -13,6 +13,7 @@
 //! |---|---|
 //! | `cram::solver`, `cram::survey` | A search that threads share; the shapes that play can reach |
 //! | `octal::rules`, `octal::misere` | Numbered positions, and their outcomes block by block |
+//! | `octal::normal` | Grundy values a span at a time, with their proofs |
 //! | `octal::closure`, `octal::quotient` | The rows of a closure; monoids and their checker |
 //! | `partizan::pool` | All the forms on a set of values |
 //! | `partizan::domineering::positions` | The positions that play can reach |

@@ -2,6 +2,8 @@
 
 mod cram;
 mod domineering;
+mod heap_games;
+mod nim_values;
 mod octal_closures;
 mod octal_play;
 mod octal_sections;

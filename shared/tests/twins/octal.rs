@@ -6,7 +6,11 @@ use std::collections::{BTreeSet, HashMap};
 pub type Position = Vec<u64>;
 
 pub struct Twin {
+    /// By the counters taken, and then those that repeat.
     digits: Vec<u32>,
+    repeating: Vec<u32>,
+    has_equal_splits: bool,
+    listed: HashMap<u64, Vec<Position>>,
     /// By position and number of Nim heaps of one and of two.
     misere_values: HashMap<(Position, u32, u32), u32>,
     outcomes: HashMap<Position, bool>,
@@ -40,26 +44,86 @@ pub fn positions(heaps: u64, largest: u64) -> Vec<Position> {
 }
 
 impl Twin {
-    pub fn new(code: &str) -> Self {
-        let digits = code.chars().filter_map(|digit| digit.to_digit(8)).collect();
-        Self { digits, misere_values: HashMap::new(), outcomes: HashMap::new() }
+    /// The game is a code, `grundy`, `subtract(...)` or `rules(...)`.
+    pub fn new(game: &str) -> Self {
+        let (word, list) = game.trim_end_matches(')').split_once('(').unwrap_or((game, ""));
+        let numbers = |text: &str, between| -> Vec<u64> {
+            text.split(between).map(|it| it.parse().unwrap()).filter(|&it| it > 0).collect()
+        };
+        let hexadecimal =
+            |text: &str| Vec::from_iter(text.chars().filter_map(|it| it.to_digit(16)));
+        let (once, repeating) = word.split_once('[').unwrap_or((word, ""));
+        let (mut digits, mut listed) = (Vec::new(), HashMap::new());
+        match word {
+            "grundy" => digits.push(4),
+            "subtract" => {
+                for taken in numbers(list, ',') {
+                    digits.resize(digits.len().max(taken as usize + 1), 0);
+                    digits[taken as usize] = 3;
+                }
+            }
+            "rules" => {
+                for (heap, options) in list.split(';').map(|row| row.split_once(':').unwrap()) {
+                    let options =
+                        options.split_terminator(',').map(|it| sum(&numbers(it, '+'), &[]));
+                    listed.insert(heap.parse().unwrap(), options.collect());
+                }
+            }
+            _ => digits = hexadecimal(once),
+        }
+        Self {
+            digits,
+            repeating: hexadecimal(repeating),
+            has_equal_splits: word != "grundy",
+            listed,
+            misere_values: HashMap::new(),
+            outcomes: HashMap::new(),
+        }
+    }
+
+    fn digit(&self, taken: u64) -> u32 {
+        match (taken as usize).checked_sub(self.digits.len()) {
+            None => self.digits[taken as usize],
+            Some(past) => past.checked_rem(self.repeating.len()).map_or(0, |it| self.repeating[it]),
+        }
+    }
+
+    /// Whether a code lets a heap become these.
+    pub fn allows(&self, heap: u64, parts: &[u64]) -> bool {
+        self.digit(heap - parts.iter().sum::<u64>()) >> parts.len() & 1 == 1
+    }
+
+    fn each_option(&self, heap: u64, mut visit: impl FnMut(&[u64])) {
+        self.listed.get(&heap).into_iter().flatten().for_each(|option| visit(option));
+        let last = if self.repeating.is_empty() { self.digits.len() as u64 } else { heap };
+        for taken in 0..=heap.min(last) {
+            let (left, digit) = (heap - taken, self.digit(taken));
+            if digit & 1 != 0 && left == 0 {
+                visit(&[]);
+            }
+            if digit & 2 != 0 && left > 0 {
+                visit(&[left]);
+            }
+            for a in (1..=left / 2).take_while(|_| digit >= 4) {
+                if digit & 4 != 0 && (self.has_equal_splits || 2 * a < left) {
+                    visit(&[a, left - a]);
+                }
+                if digit & 8 != 0 {
+                    (a..=(left - a) / 2).for_each(|b| visit(&[a, b, left - a - b]));
+                }
+            }
+        }
     }
 
     pub fn heap_options(&self, heap: u64) -> Vec<Position> {
         let mut options = Vec::new();
-        for (taken, digit) in (0..=heap).zip(&self.digits) {
-            let left = heap - taken;
-            if digit & 1 != 0 && left == 0 {
-                options.push(vec![]);
-            }
-            if digit & 2 != 0 && left > 0 {
-                options.push(vec![left]);
-            }
-            if digit & 4 != 0 {
-                options.extend((1..=left / 2).map(|part| vec![part, left - part]));
-            }
-        }
+        self.each_option(heap, |option| options.push(option.to_vec()));
         options
+    }
+
+    /// The same game up to a heap, as `rules(...)`.
+    pub fn as_table(&self, last: u64) -> String {
+        table((1..=last).map(|heap| self.heap_options(heap)))
     }
 
     /// Each move as its heap, what it leaves of that heap, and the position after it.
@@ -87,8 +151,13 @@ impl Twin {
     pub fn grundy_values(&self, to: u64) -> Vec<u32> {
         let mut values = vec![0];
         for heap in 1..=to {
-            let options = self.heap_options(heap);
-            values.push(mex(options.iter().map(|option| nim_sum(&values, option))));
+            let mut is_reached = Vec::new();
+            self.each_option(heap, |option| {
+                let value = nim_sum(&values, option) as usize;
+                is_reached.resize(is_reached.len().max(value + 1), false);
+                is_reached[value] = true;
+            });
+            values.push(is_reached.iter().take_while(|&&it| it).count() as u32);
         }
         values
     }
@@ -138,6 +207,47 @@ pub fn nim_sum(values: &[u32], position: &[u64]) -> u32 {
 pub fn random_code(random: &mut fastrand::Rng) -> String {
     let digits: String = (0..random.usize(1..=5)).map(|_| random.digit(8)).collect();
     format!("{}.{digits}", if random.u8(..6) == 0 { 4 } else { 0 })
+}
+
+/// From the options of the heaps 1, 2, ...
+fn table(options: impl Iterator<Item = Vec<Position>>) -> String {
+    let row = |(heap, options): (u64, Vec<Position>)| {
+        format!("{heap}:{}", Vec::from_iter(options.iter().map(|it| name(it))).join(","))
+    };
+    format!("rules({})", Vec::from_iter((1..).zip(options).map(row)).join(";"))
+}
+
+/// A game that is seldom octal. A table ends at heap `last`, and its moves may add counters.
+pub fn random_game(random: &mut fastrand::Rng, last: u64) -> String {
+    let digits = |random: &mut fastrand::Rng, counts, base| -> String {
+        (0..random.usize(counts)).map(|_| random.digit(base).to_ascii_uppercase()).collect()
+    };
+    let first = random.choice(["0", "0", "0", "0", "0", "0", "4", "8", "C"]).unwrap();
+    match random.u8(..16) {
+        0 => "grundy".into(),
+        1..=2 => {
+            let numbers =
+                Vec::from_iter((0..random.u8(1..=4)).map(|_| random.u8(1..=8).to_string()));
+            format!("subtract({})", numbers.join(","))
+        }
+        3..=7 => format!("{first}.{}", digits(random, 1..=3, 16)),
+        8..=11 => {
+            let base = random.choice([4, 4, 8, 16]).unwrap();
+            format!("{first}.{}[{}]", digits(random, 0..=3, base), digits(random, 1..=3, base))
+        }
+        _ => {
+            let (most_parts, may_add) = (random.u8(1..=4), random.bool());
+            table((1..=last).map(|heap| {
+                let options = (0..random.u8(..5)).map(|_| {
+                    let parts = (0..random.u8(..=most_parts)).map(|_| random.u64(..heap));
+                    sum(&Vec::from_iter(parts.filter(|&part| part > 0)), &[])
+                });
+                // Much more would leave a plain search too many positions.
+                let most = heap + if may_add { 2 } else { 0 };
+                options.filter(|option| option.iter().sum::<u64>() <= most).collect()
+            }))
+        }
+    }
 }
 
 /// A code, a last heap, and the heaps in a position and in a test.

@@ -40,6 +40,7 @@ impl Closure {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let bounds = Bounds::new(heap, positions, tests)?;
+        game.check_listable(heap)?;
         let mut table = OutcomeTable::new(bounds, budget)?;
         for tier in tiers(bounds.heap) {
             let scope = Scope { game: game.clone(), count: bounds.heaps(), largest: *tier.end() };

@@ -131,9 +131,8 @@ impl<'a> Levels<'a> {
         }
         diagram.remembered(Operation::Costly(Costly::Movers, set.0, heap.into()), |diagram| {
             let mut shifted: SmallVec<[Node; 32]> = SmallVec::new();
-            for &[later, earlier] in self.rules.options(heap) {
-                let once = diagram.shift(set, later)?;
-                shifted.push(diagram.shift(once, earlier)?);
+            for option in self.rules.options(heap) {
+                shifted.push(option.iter().try_fold(set, |set, &part| diagram.shift(set, part))?);
             }
             diagram.step(shifted.len() as u64 / 4)?;
             diagram.union_of(&mut shifted)

@@ -83,7 +83,7 @@ impl Blocks {
         let floor = extent.middle.last().copied().unwrap_or(levels);
         let in_head = |heap: Heap| if heap > floor { heap } else { 0 };
         let options = |heap| {
-            let left = rules.options(heap).iter().map(|option| option.map(in_head));
+            let left = rules.options(heap).map(|option| [option[0], option[1]].map(in_head));
             Vec::from_iter(BTreeSet::from_iter(left))
         };
         let mut blocks = Self {

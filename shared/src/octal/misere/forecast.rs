@@ -10,6 +10,9 @@ use crate::octal::tuning::{
     LONE_NODE_GROWTH, NODE_GROWTH, STEPS_FOR_A_LONE_MULTISET, STEPS_FOR_A_MULTISET, TRIAL_STEPS,
 };
 
+/// Multisets are counted for at most so many weights.
+const MAX_WEIGHTS: usize = 1 << 18;
+
 /// It is the same on every machine: roots, unlike `powf`, are rounded alike everywhere.
 pub struct Choice {
     /// The last small heap.
@@ -133,18 +136,21 @@ impl Choice {
 /// light enough, and all ways to choose one that is light enough for each of the heaps.
 fn count_multisets(rules: &Ruleset, heaps: &[Heap]) -> Vec<f64> {
     let largest = heaps.last().copied().unwrap_or(0).max(rules.nim_heaps);
-    let mut by_weight = vec![0.0; rules.weight(heaps) as usize + 1];
+    // Only under a table of rules can weights be so large that they must be rounded.
+    let unit = rules.weight(heaps) as usize / MAX_WEIGHTS + 1;
+    let weigh = |heaps: &[Heap]| (rules.weight(heaps) as usize).div_ceil(unit);
+    let mut by_weight = vec![0.0; weigh(heaps) + 1];
     by_weight[0] = 1.0;
     let mut multisets = vec![1.0; usize::from(largest) + 1];
     for levels in (rules.nim_heaps..largest).rev() {
-        let weight = rules.weight(&[levels + 1]) as usize;
+        let weight = weigh(&[levels + 1]);
         if rules.has_move(levels + 1) {
             for total in weight..by_weight.len() {
                 by_weight[total] += by_weight[total - weight];
             }
         }
         let choices = |copies: &[Heap]| -> f64 {
-            let followers: f64 = by_weight[..=rules.weight(&copies[..1]) as usize].iter().sum();
+            let followers: f64 = by_weight[..=weigh(&copies[..1])].iter().sum();
             let grow = |index| (followers + index as f64) / (index + 1) as f64;
             (0..copies.len()).map(grow).product()
         };

@@ -13,7 +13,6 @@ use super::solver::{Fixed, Solver};
 use crate::budget::Budget;
 use crate::octal::Error;
 use crate::octal::diagram::{Diagram, Halt};
-use crate::octal::normal::grundy_values;
 use crate::octal::rules::{Game, Heap, MAX_HEAP, Ruleset};
 use crate::octal::sections::Attempt;
 
@@ -65,6 +64,7 @@ pub fn genus(game: &Game, heap: u64, budget: &Budget) -> Result<Genus, Error> {
         let cause = format!("the genus is computed up to heap {MAX_HEAP}, not at heap {heap}");
         return Err(Error::Refused(cause));
     }
+    game.check_listable(heap)?;
     Ok(genera(game, heap as Heap..=heap as Heap, budget)?.remove(0))
 }
 
@@ -75,16 +75,17 @@ pub fn genera(
     budget: &Budget,
 ) -> Result<Vec<Genus>, Error> {
     let to = *sizes.end();
-    let grundy = grundy_values(game, to.into(), budget)?;
+    let number = |size: Heap| if size == 0 { 0 } else { size + 2 };
     // A value is at most the number of options, and two of those are moves in a *2.
-    let most_options = sizes.clone().map(|size| game.options(size.into()).count()).max();
+    let most_options = sizes.clone().map(|size| game.option_count(size.into())).max();
     let largest_value = (most_options.unwrap_or(0) + 2).min(MAX_VALUE.into()) as Heap;
     let rules = Ruleset::with_nim(game, to, largest_value, budget)?;
+    let grundy = Vec::from_iter((0..=to).map(|size| rules.nim_sum(&[number(size)])));
     // No search could settle every number of twos, so no section is given up.
     let fixed = Fixed { cap: Some(usize::MAX), ..Fixed::default() };
     let mut solver = Solver::of(rules, vec![to + 2], fixed, budget)?;
     let genus_of = |size: Heap| {
-        let heap = if size == 0 { 0 } else { size + 2 };
+        let heap = number(size);
         let nim_heaps = (0..=largest_value).map(|value| Ruleset::nim_heap(value, to));
         let superscript = solver.answer(budget, |outcomes| {
             outcomes.heads.answer(None, budget, |it| misere_values(it, heap, nim_heaps.clone()))

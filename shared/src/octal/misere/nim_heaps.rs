@@ -20,11 +20,12 @@ pub struct NimHeaps {
 fn sizes(rules: &Ruleset, last: Heap) -> Vec<Option<u32>> {
     let mut sizes = vec![Some(0)];
     for heap in 1..=last {
-        let size = |option: &[Heap; 2]| {
-            let (one, other) = (sizes[usize::from(option[0])]?, sizes[usize::from(option[1])]?);
-            (one.min(other) <= 1).then_some(one ^ other)
+        let size = |option: &[Heap]| {
+            option.iter().try_fold(0, |sum: u32, &part| {
+                sizes[usize::from(part)].filter(|&size| sum.min(size) <= 1).map(|size| sum ^ size)
+            })
         };
-        let options: Option<Vec<u32>> = rules.options(heap).iter().map(size).collect();
+        let options: Option<Vec<u32>> = rules.options(heap).map(size).collect();
         let options = options.filter(|all| all.is_empty() || all.iter().any(|&size| size <= 1));
         sizes.push(options.map(|_| rules.nim_sum(&[heap])));
     }
@@ -72,7 +73,7 @@ impl NimHeaps {
 
 #[test]
 fn the_small_heaps_of_dawsons_chess_come_to_heaps_1_3_and_5() {
-    let rules = Ruleset::octal(&"dawson".parse().unwrap(), 20, &crate::budget::Budget::unlimited());
+    let rules = Ruleset::new(&"dawson".parse().unwrap(), 20, &crate::budget::Budget::unlimited());
     let nim_heaps = NimHeaps::of(&rules.unwrap(), 12);
     assert_eq!(
         nim_heaps.sum(&[20, 1], &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13])[..],

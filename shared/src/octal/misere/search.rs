@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::bits::Bits;
-use crate::budget::{Budget, Stop};
+use crate::budget::{Budget, Reservation, Stop};
 use crate::octal::records::Records;
-use crate::octal::rules::{Game, Heap, MAX_HEAP, multisets};
+use crate::octal::rules::{Game, Heap, MAX_HEAP, Parts, multisets};
 
 /// Heaps that have a move, ascending.
 type Position = SmallVec<[Heap; 32]>;
@@ -14,13 +14,19 @@ type Position = SmallVec<[Heap; 32]>;
 pub struct Search {
     game: Game,
     /// For each heap met so far.
-    options: Vec<Vec<[Heap; 2]>>,
+    options: Vec<Vec<SmallVec<[Heap; 8]>>>,
+    reserved: Reservation,
     known: Records,
 }
 
 impl Search {
     pub fn new(game: &Game, budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self { game: game.clone(), options: Vec::new(), known: Records::new(budget)? })
+        Ok(Self {
+            game: game.clone(),
+            options: Vec::new(),
+            reserved: budget.reserve(0)?,
+            known: Records::new(budget)?,
+        })
     }
 
     /// As [`super::Solver::layer`].
@@ -37,8 +43,10 @@ impl Search {
 
     pub fn is_p(&mut self, heaps: &[Heap], budget: &Budget) -> Result<bool, Stop> {
         for heap in self.options.len() as Heap..=heaps.iter().copied().max().unwrap_or(0) {
-            let options = self.game.options(heap.into());
-            self.options.push(options.map(|option| option.map(|size| size as Heap)).collect());
+            let numbered = |option: Parts| option.iter().map(|&size| size as Heap).collect();
+            let options = Vec::from_iter(self.game.options(heap.into()).map(numbered));
+            self.reserved.add(size_of_val(&options[..]))?;
+            self.options.push(options);
         }
         self.look_up(&self.sum(&[], heaps), budget)
     }
@@ -73,8 +81,8 @@ impl Search {
             let mut others = Position::from_slice(position);
             others.remove(index);
             for option in 0..self.options[usize::from(heap)].len() {
-                let option = self.options[usize::from(heap)][option];
-                if self.look_up(&self.sum(&others, &option), budget)? {
+                let after = self.sum(&others, &self.options[usize::from(heap)][option]);
+                if self.look_up(&after, budget)? {
                     return Ok(true);
                 }
             }

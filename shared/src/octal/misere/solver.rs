@@ -71,8 +71,9 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(scope: &Scope, fixed: Fixed, budget: &Budget) -> Result<Self, Stop> {
-        let rules = Ruleset::octal(&scope.game, scope.largest, budget)?;
-        Self::with(rules, vec![scope.largest; scope.count], true, fixed, budget)
+        let rules = Ruleset::new(&scope.game, scope.largest, budget)?;
+        let has_strips = rules.suits_strips;
+        Self::with(rules, vec![scope.largest; scope.count], has_strips, fixed, budget)
     }
 
     /// `heaps` are in order.

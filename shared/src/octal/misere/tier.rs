@@ -37,12 +37,13 @@ pub fn tiers(last: Heap) -> Vec<RangeInclusive<Heap>> {
 
 impl Scope {
     fn rules(&self, budget: &Budget) -> Result<Ruleset, Stop> {
-        Ruleset::octal(&self.game, self.largest, budget)
+        Ruleset::new(&self.game, self.largest, budget)
     }
 
     /// The best levels, or else what is to be expected of the given ones.
     pub fn choose(&self, levels: Option<Heap>, budget: &Budget) -> Result<Choice, Stop> {
-        Choice::new(&self.rules(budget)?, &vec![self.largest; self.count], true, levels, budget)
+        let rules = self.rules(budget)?;
+        Choice::new(&rules, &vec![self.largest; self.count], rules.suits_strips, levels, budget)
     }
 
     fn with_levels(&self, levels: Heap) -> Choice {
@@ -66,7 +67,7 @@ impl Scope {
     /// `None` if there are no strips with so many levels, or too many blocks.
     pub fn blocks(&self, levels: Heap, fixed: Fixed) -> Option<Blocks> {
         let rules = self.rules(&Budget::unlimited()).ok()?;
-        let has_strips = levels < self.largest && fixed.middle_heaps() > 0;
+        let has_strips = rules.suits_strips && levels < self.largest && fixed.middle_heaps() > 0;
         let extent = has_strips.then(|| self.extent(&rules, levels, fixed))?;
         Blocks::new(&rules, self.count, levels, extent)
     }

@@ -1,6 +1,6 @@
 //! Confirms a solution from the rules of the game alone.
 //!
-//! It calls nothing of the diagram or the search, and even reads the code's digits itself. By
+//! It calls nothing of the diagram or the search, and even reads an octal code's digits itself. By
 //! induction on positions, a monoid marks them rightly if (Plambeck and Siegel)
 //!
 //! - a position without a move is marked N,
@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Ending, Solution, Step};
 use crate::budget::{Budget, Reservation, Stop};
-use crate::octal::rules::Game;
+use crate::octal::rules::{Family, Game};
 
 /// Why a solution was not confirmed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,10 +43,9 @@ fn require(holds: bool, otherwise: Rejection) -> Result<(), Rejection> {
 
 /// Confirms the monoid, its P-portion, every heap's value, every step, and the period.
 pub fn check(game: &Game, solution: &Solution, budget: &Budget) -> Result<(), Rejection> {
-    let digits: Vec<u32> = game.to_string().chars().filter_map(|it| it.to_digit(8)).collect();
     let (table, values) = (Multiplication::new(solution, budget)?, &solution.values[..]);
     require(values.first() == Some(&0) && !table.is_p[0], Rejection::WrongEnd)?;
-    let heaps = distinct_heaps(&digits, values, &table, budget)?;
+    let heaps = distinct_heaps(game, values, &table, budget)?;
     for total in table.elements().filter(|&total| !table.is_p(total)) {
         require(is_always_won(total, &heaps, &table, budget)?, Rejection::NoWinningMove)?;
     }
@@ -55,8 +54,7 @@ pub fn check(game: &Game, solution: &Solution, budget: &Budget) -> Result<(), Re
     require(order == table.is_p.len() as u64, Rejection::NotReduced)?;
     require(steps == solution.steps, Rejection::WrongSteps)?;
     if let Ending::Solved { period, preperiod } = solution.ending {
-        let most_taken = digits.iter().rposition(|&digit| digit != 0).unwrap_or(0);
-        require(proves(values, period, preperiod, most_taken), Rejection::WrongPeriod)?;
+        require(proves(game, values, period, preperiod), Rejection::WrongPeriod)?;
     }
     Ok(())
 }
@@ -133,15 +131,17 @@ impl Heap {
 
 /// Also checks that heaps without a move are the identity, and that no move leads from P to P.
 fn distinct_heaps(
-    digits: &[u32],
+    game: &Game,
     values: &[u16],
     table: &Multiplication,
     budget: &Budget,
 ) -> Result<Vec<Heap>, Rejection> {
     let (order, mut reserved) = (table.rows.len(), budget.reserve(0)?);
     let (mut heaps, mut seen) = (Vec::<Heap>::new(), HashSet::new());
+    let octal = game.octal_code().map(|_| game.to_string()).unwrap_or_default();
+    let digits: Vec<u32> = octal.chars().filter_map(|it| it.to_digit(8)).collect();
     // Entry k holds the splits of the heap that is k smaller than the present one.
-    let mut splits = vec![Vec::new(); digits.len()];
+    let mut splits = vec![Vec::new(); digits.len().max(1)];
     for (size, &value) in values.iter().enumerate() {
         budget.advance(1)?;
         splits.rotate_right(1);
@@ -158,6 +158,13 @@ fn distinct_heaps(
             }
             if digit & 4 != 0 {
                 is_option.iter_mut().zip(&splits[taken]).for_each(|(it, split)| *it |= split);
+            }
+        }
+        if digits.is_empty() {
+            for option in game.options(size as u64) {
+                let image =
+                    option.iter().fold(0, |image, &it| table.times(image, values[it as usize]));
+                is_option[usize::from(image)] = true;
             }
         }
         let options: Vec<u16> = table.elements().filter(|&x| is_option[usize::from(x)]).collect();
@@ -282,15 +289,22 @@ fn steps(values: &[u16], table: &Multiplication, budget: &Budget) -> Result<Vec<
     Ok(steps)
 }
 
-/// Plambeck and Siegel's periodicity theorem, for the least period and preperiod.
-fn proves(values: &[u16], period: u64, preperiod: u64, most_taken: usize) -> bool {
+/// Plambeck and Siegel's periodicity theorem, for the least period and preperiod. It reads further
+/// if a move can leave three heaps, or if digits repeat. It covers no table, nor Grundy's game.
+fn proves(game: &Game, values: &[u16], period: u64, preperiod: u64) -> bool {
+    let Some(code) = game.code().filter(|code| code.family != Family::Grundy) else { return false };
     if period.min(preperiod) == 0 || period.max(preperiod) >= values.len() as u64 {
         return false;
     }
+    let (parts, block) = (code.most_parts().max(2), code.repeating.len() as u64);
+    let needed = match (1..=block).map(|times| times * period).find(|it| it % block == 0) {
+        Some(multiple) => parts * (preperiod + multiple) + multiple + code.length,
+        None => parts * (preperiod + period) + code.length,
+    };
     let (period, preperiod) = (period as usize, preperiod as usize);
     let repeats = |step: usize, from: usize| values[from..].iter().zip(&values[from + step..]);
     let repeats = |step, from| repeats(step, from).all(|(earlier, later)| earlier == later);
-    values.len() >= 2 * (preperiod + period) + most_taken
+    values.len() as u64 >= needed
         && repeats(period, preperiod)
         && (preperiod == 1 || !repeats(period, preperiod - 1))
         && (1..period).all(|shorter| period % shorter != 0 || !repeats(shorter, preperiod))

@@ -18,7 +18,8 @@ pub struct OptionImages<'a> {
 
 impl<'a> OptionImages<'a> {
     pub fn new(game: &'a Game) -> Self {
-        Self { game, splits: vec![(0, Vec::new()); game.most_taken() as usize + 1], live: 0 }
+        let totals = game.octal_code().map_or(0, |code| code.length as usize + 1);
+        Self { game, splits: vec![(0, Vec::new()); totals], live: 0 }
     }
 
     /// For the heap after those whose values are given; `None` if it has no move. Later calls must
@@ -33,15 +34,18 @@ impl<'a> OptionImages<'a> {
         if !self.game.has_move(heap) {
             return Ok(None);
         }
+        let Some(code) = self.game.octal_code() else {
+            return self.one_by_one(values, products, effort).map(Some);
+        };
         // Counting only the heaps with a move gives the same steps to codes that differ by a shift.
         self.live += 1;
-        let splitting = self.game.cheapest_split().map_or(0, |_| self.live / 128);
+        let splitting = code.cheapest_split().map_or(0, |_| self.live / 128);
         effort.spend(2 + products.order / 32 + splitting)?;
         let mut images = elements::empty(products.order);
-        for left in self.game.remainders(heap) {
+        for left in code.remainders(heap) {
             bits::set(&mut images, values[left as usize]);
         }
-        for total in self.game.split_totals(heap) {
+        for total in code.totals(heap, 2) {
             let place = total as usize % self.splits.len();
             if self.splits[place].0 != total {
                 self.splits[place] = (total, splits(&values[1..total as usize], products));
@@ -49,6 +53,22 @@ impl<'a> OptionImages<'a> {
             bits::unite(&mut images, &self.splits[place].1);
         }
         Ok(Some(images))
+    }
+
+    fn one_by_one(
+        &self,
+        values: &[Element],
+        products: &Products,
+        effort: &mut Effort,
+    ) -> Result<Vec<u32>, Halt> {
+        let heap = values.len() as u64;
+        effort.spend(2 + products.order / 32 + self.game.option_count(heap) as usize / 8)?;
+        let mut images = elements::empty(products.order);
+        for option in self.game.options(heap) {
+            let times = |image, &part: &u64| products.of(image, values[part as usize]);
+            bits::set(&mut images, option.iter().fold(IDENTITY, times));
+        }
+        Ok(images)
     }
 }
 

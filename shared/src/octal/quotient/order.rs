@@ -26,11 +26,11 @@ pub struct Quotient {
 
 /// The exact quotients at the heaps 1 to `to`, as far as a fixed amount of work finds them.
 ///
-/// The list ends at heap 1,000, or where one heap takes 2^20 steps of the diagram, or all take 2^23.
+/// The list ends at heap 1,000, with a table of rules, or where one heap takes 2^20 steps of the diagram, or all take 2^23.
 /// Every machine stops at the same heap. That does not show that the next quotient is infinite.
 pub fn quotients(game: &Game, to: u64, budget: &Budget) -> Result<Vec<Quotient>, Error> {
-    let to = to.min(MAX_HEAP.into()) as Heap;
-    let (rules, mut diagram) = (Ruleset::octal(game, to, budget)?, Private::new(budget)?);
+    let to = game.listable(to.min(game.last_heap().unwrap_or(to)).min(MAX_HEAP.into())) as Heap;
+    let (rules, mut diagram) = (Ruleset::new(game, to, budget)?, Private::new(budget)?);
     let [for_a_heap, in_all] = QUOTIENT_STEPS;
     let mut quotients = Vec::new();
     for heap in 1..=to {

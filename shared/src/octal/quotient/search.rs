@@ -9,7 +9,7 @@ use super::{Element, Ending, IDENTITY, Solution, Step};
 use crate::budget::{Budget, Stop};
 use crate::memory::Metered;
 use crate::octal::diagram::Halt;
-use crate::octal::normal::{Period, proved_period};
+use crate::octal::normal::{Period, Proof, Theorem};
 use crate::octal::rules::Game;
 
 struct Search<'a> {
@@ -46,9 +46,9 @@ pub fn search(game: &Game, to: u64, steps: u64, budget: &Budget) -> Result<Solut
     let Search { monoid, mut values, steps, growth, extension, next_order, .. } = search;
     drop(extension);
     let ending = match period {
-        Some(Period { start, length }) => {
+        Some(Proof { period: Period { start, length, .. }, heap }) => {
             // The result ends where the proof does, whenever it was noticed.
-            values.truncate((2 * (start + length) + game.most_taken()) as usize);
+            values.truncate(heap as usize + 1);
             Ending::Solved { period: length, preperiod: start }
         }
         None if values.len() as u64 > to => Ending::Reached,
@@ -63,8 +63,9 @@ pub fn search(game: &Game, to: u64, steps: u64, budget: &Budget) -> Result<Solut
 }
 
 impl Search<'_> {
-    fn run(&mut self, to: u64) -> Result<Option<Period>, Stop> {
-        let mut next_review = 0;
+    fn run(&mut self, to: u64) -> Result<Option<Proof>, Stop> {
+        // Plambeck and Siegel carry the theorem over to quotients, with two parts at the least.
+        let (theorem, mut next_review) = (Theorem::covering(self.game, 2), 0);
         loop {
             let is_over = self.values.len() as u64 > to
                 || match self.next_heap() {
@@ -74,8 +75,8 @@ impl Search<'_> {
                 };
             if is_over || self.values.len() >= next_review {
                 next_review = self.values.len() + self.values.len() / 32;
-                let most_taken = self.game.most_taken() as usize;
-                let period = proved_period(&self.values, most_taken, &self.effort.budget)?;
+                let period =
+                    theorem.map_or(Ok(None), |it| it.proof(&self.values, &self.effort.budget))?;
                 if is_over || period.is_some() {
                     return Ok(period);
                 }

@@ -1,125 +1,183 @@
-//! Octal codes: how they are written, and which moves they allow.
+//! Heap games, and what the solvers may assume of each.
 
 #![warn(missing_docs)]
 
-use std::fmt;
-use std::str::FromStr;
+use std::sync::Arc;
 
-use crate::octal::ParseError;
+use super::code::{Code, Family, Parts};
+use super::table::{Table, TableError};
+use crate::octal::Error;
 
-const MAX_DIGITS: usize = 32;
-
-/// Names as they read in lower case, with letters only.
-const NAMES: [(&str, &[u8]); 6] = [
-    ("dawson", &[0, 1, 3, 7]),
-    ("dawsonchess", &[0, 1, 3, 7]),
-    ("dawsonschess", &[0, 1, 3, 7]),
-    ("kayles", &[0, 7, 7]),
-    ("dawsonkayles", &[0, 0, 7]),
-    ("dawsonskayles", &[0, 0, 7]),
-];
-
-/// The octal game `0.d1d2d3...`, or `4.d1d2d3...`, with at most 32 digits after the point.
+/// A game in which a move replaces one heap by some smaller ones.
 ///
-/// A move takes k counters from one heap, if digit k allows what is left: bit 1 stands for
-/// nothing, bit 2 for one heap, and bit 4 for two. A leading 4 allows a split that takes nothing.
+/// | Spelling | A move |
+/// |---|---|
+/// | `0.137`, `0.3F`, `4.7` | Takes k counters and leaves n heaps, if bit n of digit k is set |
+/// | `0.30[3]` | The same, where the digits in brackets repeat for ever |
+/// | `subtract(1,3,4)` | Takes one of those numbers of counters |
+/// | `grundy`, `4!.0` | Splits a heap into two unequal ones |
+/// | `rules(1:0;2:0,1;3:1,2,1+1)` | Leaves one of the heap's listed options |
 ///
-/// It is parsed from a code (`0.137`, `.137`, `0·137`, `0,137`) or a name (`dawson`, `kayles`,
-/// `dawsons-kayles`), and displayed as its code without trailing zeros.
+/// A code has at most 32 digits after the point, which may be written `.`, `·` or `,`. The names
+/// `dawson`, `kayles`, `dawsons-kayles` and `nim` stand for codes. A game is displayed in the
+/// shortest of its forms above.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Game {
-    /// Indexed by the counters taken, so the digit before the point comes first.
-    digits: Vec<u8>,
+pub struct Game(pub(crate) Rules);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rules {
+    Code(Code),
+    Table(Arc<Tabled>),
+}
+
+/// A table, with what is too slow to work out at each use.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tabled {
+    pub table: Table,
+    name: String,
+    most_parts: u64,
+    weighing: Weighing,
+}
+
+/// How to weigh heaps so that no move adds weight, and no heap outweighs a larger one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Weighing {
+    /// No move splits, so each heap weighs 1.
+    Alike,
+    /// A split pays for each heap that it adds with at least so many counters, which a heap weighs
+    /// besides its own.
+    Counters(u64),
+    /// Some move adds counters, so a heap weighs what its heaviest option does.
+    ByOptions,
+}
+
+/// A heavier heap would only make the solvers' tables by weight longer.
+const MAX_EXTRA_WEIGHT: u64 = 64;
+/// The most options that all the heaps of a misère problem may have. No octal game comes near it.
+const MAX_OPTIONS: u64 = 1 << 24;
+
+impl TryFrom<Table> for Game {
+    type Error = TableError;
+
+    fn try_from(table: Table) -> Result<Self, TableError> {
+        if table.last() == 0 {
+            return Err(TableError::Empty);
+        }
+        let splits = table.all_options().filter(|(_, option)| option.len() > 1);
+        let price = |(heap, option): (u64, &[u64])| {
+            Some(heap.checked_sub(option.iter().sum())? / (option.len() as u64 - 1))
+        };
+        let weighing = match splits.map(price).min() {
+            None => Weighing::Alike,
+            Some(Some(price)) => Weighing::Counters(price.min(MAX_EXTRA_WEIGHT)),
+            Some(None) => Weighing::ByOptions,
+        };
+        let most_parts =
+            table.all_options().map(|(_, option)| option.len() as u64).fold(1, u64::max);
+        let name = format!("rules-{}", &blake3::hash(table.to_string().as_bytes()).to_hex()[..16]);
+        Ok(Self(Rules::Table(Arc::new(Tabled { table, name, most_parts, weighing }))))
+    }
 }
 
 impl Game {
-    /// The place of the last non-zero digit after the point.
-    pub(crate) fn most_taken(&self) -> u64 {
-        self.digits.len() as u64 - 1
+    /// The game as it is displayed, or for a table `rules-` and 16 digits of its hash.
+    pub fn name(&self) -> String {
+        match &self.0 {
+            Rules::Code(_) => self.to_string(),
+            Rules::Table(tabled) => tabled.name.clone(),
+        }
     }
 
-    fn takes(&self, bit: u8) -> impl Iterator<Item = u64> {
-        (0..).zip(&self.digits).filter(move |(_, digit)| *digit & bit != 0).map(|(taken, _)| taken)
+    /// The last heap of a game that is given by a table. Larger ones are refused.
+    pub fn last_heap(&self) -> Option<u64> {
+        match &self.0 {
+            Rules::Code(_) => None,
+            Rules::Table(tabled) => Some(tabled.table.last()),
+        }
     }
 
-    /// The fewest counters that a splitting move takes.
-    pub(crate) fn cheapest_split(&self) -> Option<u64> {
-        self.takes(4).next()
+    /// Refuses a heap about which the rules say nothing.
+    #[doc(hidden)]
+    pub fn check_heap(&self, heap: u64) -> Result<(), Error> {
+        match self.last_heap() {
+            Some(last) if heap > last => Err(Error::Refused(format!(
+                "the table of rules ends at heap {last}, and says nothing of heap {heap}"
+            ))),
+            _ => Ok(()),
+        }
     }
 
-    /// What the moves that do not split can leave of a heap, with 0 for nothing.
-    pub(crate) fn remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let nothing = self.takes(1).filter(move |&taken| taken == heap);
-        let one_heap = self.takes(2).filter(move |&taken| taken < heap);
-        nothing.chain(one_heap).map(move |taken| heap - taken)
+    /// The last heap, up to `to`, whose options can be listed with those of all smaller heaps.
+    pub(crate) fn listable(&self, to: u64) -> u64 {
+        let mut options = 0;
+        let fits = |&heap: &u64| {
+            options += self.option_count(heap);
+            options <= MAX_OPTIONS
+        };
+        (1..=to).take_while(fits).count() as u64
     }
 
-    /// The totals that a move can leave of a heap as two heaps, divided in any way.
-    pub(crate) fn split_totals(&self, heap: u64) -> impl Iterator<Item = u64> {
-        self.takes(4).filter(move |&taken| taken + 2 <= heap).map(move |taken| heap - taken)
+    /// As [`Game::check_heap`], for the solvers that list every option of every heap.
+    #[doc(hidden)]
+    pub fn check_listable(&self, to: u64) -> Result<(), Error> {
+        self.check_heap(to)?;
+        match self.listable(to) {
+            last if last < to => Err(Error::Refused(format!(
+                "misère play lists the options of all heaps, up to 2^24 of them, and for {} that \
+                 ends at heap {last}, before heap {to}",
+                self.name()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn code(&self) -> Option<&Code> {
+        match &self.0 {
+            Rules::Code(code) => Some(code),
+            Rules::Table(_) => None,
+        }
+    }
+
+    /// The code, if it is finite and written in digits below 8.
+    pub(crate) fn octal_code(&self) -> Option<&Code> {
+        self.code()
+            .filter(|it| it.family == Family::Digits && it.is_finite() && it.most_parts() <= 2)
+    }
+
+    /// The most heaps that a move leaves, or 1 if that is more.
+    pub(crate) fn most_parts(&self) -> u64 {
+        match &self.0 {
+            Rules::Code(code) => code.most_parts(),
+            Rules::Table(tabled) => tabled.most_parts,
+        }
+    }
+
+    pub(crate) fn weighing(&self) -> Weighing {
+        match &self.0 {
+            Rules::Code(code) => code.cheapest_split().map_or(Weighing::Alike, Weighing::Counters),
+            Rules::Table(tabled) => tabled.weighing,
+        }
     }
 
     pub(crate) fn has_move(&self, heap: u64) -> bool {
-        self.options(heap).next().is_some()
+        match &self.0 {
+            Rules::Code(code) => code.has_move(heap),
+            Rules::Table(tabled) => tabled.table.options(heap).next().is_some(),
+        }
     }
 
-    /// Each option of a heap as its smaller and its larger heap, with 0 for none.
-    pub(crate) fn options(&self, heap: u64) -> impl Iterator<Item = [u64; 2]> {
-        let splits = |total: u64| (1..=total / 2).map(move |smaller| [smaller, total - smaller]);
-        self.remainders(heap).map(|left| [0, left]).chain(self.split_totals(heap).flat_map(splits))
+    pub(crate) fn option_count(&self, heap: u64) -> u64 {
+        match &self.0 {
+            Rules::Code(code) => code.option_count(heap),
+            Rules::Table(tabled) => tabled.table.options(heap).count() as u64,
+        }
     }
-}
 
-impl FromStr for Game {
-    type Err = ParseError;
-
-    fn from_str(input: &str) -> Result<Self, ParseError> {
-        let text = input.trim();
-        let is_name = text.starts_with(char::is_alphabetic);
-        let digits = if is_name { digits_of_name(text) } else { digits_of_code(text) };
-        digits.map(|digits| Self { digits }).map_err(|cause| {
-            ParseError::new(input, ["an octal game", "0.137, 4.7 or dawson"], cause)
-        })
-    }
-}
-
-fn digits_of_name(text: &str) -> Result<Vec<u8>, String> {
-    let is_filler = |symbol: char| symbol.is_whitespace() || "'’‘ʼ`´-‐–_".contains(symbol);
-    let name = text.replace(is_filler, "").to_lowercase();
-    let known = NAMES.iter().find(|(known, _)| *known == name);
-    known
-        .map(|(_, digits)| digits.to_vec())
-        .ok_or_else(|| "the known names are dawson, kayles and dawsons-kayles".into())
-}
-
-fn digits_of_code(text: &str) -> Result<Vec<u8>, String> {
-    let Some((before, after)) = text.split_once(['.', ',', '·', '⋅', '∙', '•']) else {
-        return Err(if text.is_empty() { "it is empty" } else { "it has no point" }.into());
-    };
-    let mut digits = match before {
-        "" | "0" => vec![0],
-        "4" => vec![4],
-        _ => return Err(format!("only 0 or 4 may stand before the point, not {before:?}")),
-    };
-    if after.is_empty() && before != "4" {
-        return Err("no digit follows the point".into());
-    }
-    for symbol in after.chars() {
-        let digit = symbol.to_digit(8);
-        digits.push(digit.ok_or(format!("{symbol:?} is not an octal digit (0 to 7)"))? as u8);
-    }
-    while digits.len() > 1 && digits.last() == Some(&0) {
-        digits.pop();
-    }
-    if digits.len() > MAX_DIGITS + 1 {
-        return Err(format!("at most {MAX_DIGITS} digits may follow the point"));
-    }
-    Ok(digits)
-}
-
-impl fmt::Display for Game {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let after: String = self.digits[1..].iter().map(u8::to_string).collect();
-        formatter.pad(&format!("{}.{after:0<1}", self.digits[0]))
+    /// Past the end of a table there are none.
+    pub(crate) fn options(&self, heap: u64) -> Box<dyn Iterator<Item = Parts> + '_> {
+        match &self.0 {
+            Rules::Code(code) => Box::new(code.options(heap)),
+            Rules::Table(tabled) => Box::new(tabled.table.options(heap).map(Parts::from_slice)),
+        }
     }
 }

@@ -54,7 +54,7 @@ impl FromStr for Heaps {
     }
 }
 
-fn read_heaps(text: &str) -> Result<Heaps, String> {
+pub(super) fn read_heaps(text: &str) -> Result<Heaps, String> {
     let inside = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let bracketed = [('[', ']'), ('(', ')'), ('{', '}')].into_iter().find_map(inside);
     let list = bracketed.unwrap_or(text);
@@ -67,7 +67,7 @@ fn read_heaps(text: &str) -> Result<Heaps, String> {
     list.split(['+', ',']).flat_map(str::split_whitespace).map(read_size).collect()
 }
 
-fn read_size(word: &str) -> Result<u64, String> {
+pub(super) fn read_size(word: &str) -> Result<u64, String> {
     if !word.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(format!("{word:?} is not a whole number of counters"));
     }

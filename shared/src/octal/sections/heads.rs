@@ -310,7 +310,8 @@ impl<'a> Attempt<'a> {
             let place = match source.place {
                 Some(place) => place,
                 None => {
-                    let (table, place) = self.strip(&source.by.leaves(head))?;
+                    let (table, place) =
+                        self.strip(&self.sections.moves.leaves(source.by, head))?;
                     source.table = table;
                     *source.place.insert(place)
                 }

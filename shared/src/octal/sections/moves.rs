@@ -12,13 +12,17 @@ use crate::octal::rules::{Heap, Ruleset};
 /// Large heaps, descending.
 pub type Large = SmallVec<[Heap; 16]>;
 
+/// What a move leaves, or some of it: heaps, descending.
+type Left = SmallVec<[Heap; 8]>;
+
 /// The moves in one heap that leave the same large heaps.
 #[derive(Clone, Copy)]
 pub struct Move {
     /// What they add to the fingerprint of a head.
     pub change: Fingerprint,
     pub heap: Heap,
-    /// What they leave in the head, with 0 for no heap, and how many heaps that is.
+    /// What they leave in the head, with 0 for no heap, and how many heaps that is. Any heaps past
+    /// two are kept apart: only a game without strips has them.
     pub to_head: [Heap; 2],
     pub head_parts: u8,
     /// The places of the middle heaps that they leave, and the nim-sum of those.
@@ -28,18 +32,6 @@ pub struct Move {
     pub shift: u32,
 }
 
-impl Move {
-    /// What is left of a head after this move.
-    pub fn leaves(&self, head: &[Heap]) -> Large {
-        let mut left = Large::from_slice(head);
-        left.remove(left.partition_point(|&other| other > self.heap));
-        for part in self.to_head.into_iter().filter(|&part| part > 0) {
-            left.insert(left.partition_point(|&other| other > part), part);
-        }
-        left
-    }
-}
-
 pub struct Moves {
     /// The heaps above this are in heads.
     pub floor: Heap,
@@ -47,7 +39,9 @@ pub struct Moves {
     fingerprints: Vec<Fingerprint>,
     by_heap: Vec<Vec<Move>>,
     /// A *shift* is the small parts of the moves in one group.
-    pub shifts: Vec<Vec<[Heap; 2]>>,
+    pub shifts: Vec<Vec<Left>>,
+    /// By a move's change: the heaps that it leaves in the head, after the first two.
+    further_parts: foldhash::HashMap<Fingerprint, Left>,
     _reserved: Reservation,
 }
 
@@ -67,26 +61,33 @@ impl Moves {
             fingerprints: (0..=rules.last()).map(in_head).collect(),
             by_heap: vec![Vec::new(); usize::from(rules.last()) + 1],
             shifts: Vec::new(),
+            further_parts: Default::default(),
             _reserved: budget.reserve((options * size_of::<Move>()) as u64)?,
         };
-        let large_part = |option: &[Heap; 2]| option.map(|heap| heap.max(levels));
-        let small_part = |option: &[Heap; 2]| match *option {
-            [later, _] if later <= levels => *option,
-            [_, earlier] => [if earlier <= levels { earlier } else { 0 }, 0],
+        let count_above = |least, option: &[Heap]| option.partition_point(|&part| part > least);
+        let small_part = |option: &&[Heap]| {
+            Left::from_slice(&option[count_above(levels, option)..count_above(0, option)])
         };
         let mut places = foldhash::HashMap::default();
         for heap in large {
-            for group in rules.options(heap).chunk_by(|a, b| large_part(a) == large_part(b)) {
+            let options = Vec::from_iter(rules.options(heap));
+            let is_alike = |a: &&[Heap], b: &&[Heap]| {
+                a[..count_above(levels, a)] == b[..count_above(levels, b)]
+            };
+            for group in options.chunk_by(is_alike) {
                 let shift: Vec<_> = group.iter().map(small_part).collect();
                 let shift = *places.entry(shift).or_insert_with_key(|shift| {
                     moves.shifts.push(shift.clone());
                     moves.shifts.len() as u32 - 1
                 });
                 let only = |is_kept: &dyn Fn(Heap) -> bool| {
-                    group[0].map(|part| if is_kept(part) { part } else { 0 })
+                    [group[0][0], group[0][1]].map(|part| if is_kept(part) { part } else { 0 })
                 };
                 let (to_head, to_tail) = (only(&|it| it > floor), only(&|it| middle.contains(&it)));
-                let change = moves.fingerprint(&to_head) - moves.fingerprint(&[heap]);
+                let change = moves.fingerprint(group[0]) - moves.fingerprint(&[heap]);
+                if let Some(further @ [_, ..]) = group[0].get(2..count_above(floor, group[0])) {
+                    moves.further_parts.insert(change, further.into());
+                }
                 moves.by_heap[usize::from(heap)].push(Move {
                     change,
                     heap,
@@ -100,6 +101,17 @@ impl Moves {
             }
         }
         Ok(moves)
+    }
+
+    /// What is left of a head after a move.
+    pub fn leaves(&self, by: &Move, head: &[Heap]) -> Large {
+        let mut left = Large::from_slice(head);
+        left.remove(left.partition_point(|&other| other > by.heap));
+        let further = self.further_parts.get(&by.change).into_iter().flatten();
+        for &part in by.to_head.iter().filter(|&&part| part > 0).chain(further) {
+            left.insert(left.partition_point(|&other| other > part), part);
+        }
+        left
     }
 
     /// Of the head among these heaps.

@@ -121,14 +121,13 @@ impl<'a> Pieces<'a> {
         let Sections { rules, levels, moves, .. } = self.sections;
         let set = self.numbering.set(SectionId(piece / self.shifts));
         let mut shifted: SmallVec<[Node; 32]> = SmallVec::new();
-        for parts @ &[later, earlier] in &moves.shifts[(piece % self.shifts) as usize] {
+        for parts in &moves.shifts[(piece % self.shifts) as usize] {
             let before = self.slice(*levels, set, sum ^ slice_of(rules, parts))?;
-            let once = self.view.shift(before, later)?;
-            let twice = self.view.shift(once, earlier)?;
-            if twice.0 == self.whole[usize::from(sum)] {
-                return Ok(twice);
+            let after = parts.iter().try_fold(before, |set, &part| self.view.shift(set, part))?;
+            if after.0 == self.whole[usize::from(sum)] {
+                return Ok(after);
             }
-            shifted.push(twice);
+            shifted.push(after);
         }
         self.view.union_of(&mut shifted)
     }

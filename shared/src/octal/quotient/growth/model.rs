@@ -26,7 +26,7 @@ const WORDS_IN_A_STEP: u64 = 2;
 pub type Sum = SmallVec<[Heap; 8]>;
 
 /// A game in which each heap has a level of the diagram, or a sum of lower levels as its stand-in.
-/// If every heap with a move has a level, it is the octal game itself.
+/// If every heap with a move has a level, it is the real game.
 pub struct Model {
     diagram: Private,
     /// By the heap's size.
@@ -71,8 +71,8 @@ impl Model {
         let mut options = BTreeSet::new();
         for left in game.options(self.stand_ins.len() as u64) {
             effort.budget.advance(1)?;
-            let [smaller, larger] = left.map(|heap| &self.stand_ins[heap as usize]);
-            let mut sum: Sum = larger.iter().chain(smaller).copied().collect();
+            let mut sum: Sum =
+                left.iter().flat_map(|&heap| &self.stand_ins[heap as usize]).copied().collect();
             sum.sort_unstable_by(|one, other| other.cmp(one));
             options.insert(sum);
         }
