@@ -15,6 +15,8 @@ const COMMANDS: &[&str] = &[
     "run staircase dawson --to 76 --threads 1",
     "run staircase dawson --to 85",
     "run quotients --digits 3 --to 10000",
+    "run nim-values 0.354 --to 30000000 --threads 1",
+    "run nim-values --digits 3 --to 100000",
     "run semigroups --genus 42 --threads 1",
     "run semigroups --genus 50",
     "run semigroups --genus 60",

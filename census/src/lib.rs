@@ -7,6 +7,8 @@ mod cram;
 mod cram_sums;
 mod domineering;
 mod forms;
+mod heap_games;
+mod nim_values;
 mod quotients;
 mod recipes;
 mod semigroups;
@@ -20,6 +22,7 @@ pub fn catalog() -> Catalog {
     Catalog::default()
         .with::<staircase::Staircase>()
         .with::<quotients::Quotients>()
+        .with::<nim_values::NimValues>()
         .with::<semigroups::Semigroups>()
         .with::<sylver::Sylver>()
         .with::<cram_sums::CramSums>()

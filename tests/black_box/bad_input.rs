@@ -11,7 +11,7 @@ use crate::lab::{BINARY, Lab, words};
 fn bad_arguments_are_refused_before_a_store_is_made() {
     let lab = Lab::new();
     for (arguments, cause) in [
-        ("run staircase 0.189 --to 5", "0.189"),
+        ("run staircase 0.18G --to 5", "0.18G"),
         ("run staircase dawson --to 0", "not 0"),
         ("run staircase dawson --to -3", "-3"),
         ("run staircase dawson --to 500", "too large"),

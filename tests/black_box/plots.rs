@@ -55,6 +55,7 @@ fn each_census_is_drawn_with_its_results_inside_the_page() {
     let lab = Lab::new();
     for (sweep, shown) in [
         ("staircase 0.354 --to 1", &["The misère staircase of 0.354"][..]),
+        ("nim-values kayles grundy --to 20000", &["0.77", "grundy (a sample of 4,500 heaps)"]),
         ("semigroups --genus 0", &["Numerical semigroups"]),
         ("semigroups --genus 20", &["37,396", "the golden ratio"]),
         ("sylver --genus 12", &["592", "46", "56"]),

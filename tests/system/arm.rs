@@ -9,9 +9,10 @@ use crate::lab::{Lab, Process, assert_begins_as_known, wait_until, words};
 use crate::logs::{DEBUG_LOGS, acknowledged};
 
 /// A sweep of each census, a table from elsewhere, and how many of its rows the sweep reaches.
-const SWEEPS: [(&str, &str, usize); 9] = [
+const SWEEPS: [(&str, &str, usize); 10] = [
     ("staircase dawson --to 14", include_str!("../known/dawson_staircase.csv"), 14),
     ("quotients 0.123 --to 50", "order,p_portion,period,preperiod\n20,5,5,5", 1),
+    ("nim-values 0.77 0.07 0.33 0.45 0.156 --to 9000", include_str!("../known/nim_periods.csv"), 5),
     ("semigroups --genus 25", include_str!("../known/semigroup_counts.csv"), 26),
     ("sylver --genus 14", include_str!("../known/sylver_genera.csv"), 14),
     ("cram 3x3..7", include_str!("../known/cram.csv"), 5),

@@ -44,7 +44,7 @@ pub trait Census: Send + Sync + Sized + 'static {
         Ok(Foresight::None)
     }
 
-    /// A picture of the main table's rows, of which there is at least one.
+    /// A picture of the rows of the main table, or of one marked `for_the_plot`. There is at least one.
     fn plot(&self, rows: &[Record]) -> Plot;
 
     /// Computes known values in a few milliseconds. Every worker runs it before it joins.

@@ -19,9 +19,15 @@ pub struct Schema {
     pub name: &'static str,
     pub columns: &'static [Column],
     pub on_request: bool,
+    pub for_the_plot: bool,
 }
 
 impl Schema {
+    /// The one that is drawn, of a census's tables.
+    pub fn plotted(tables: &[Self]) -> Self {
+        *tables.iter().find(|table| table.for_the_plot).unwrap_or(&tables[0])
+    }
+
     pub fn admits(&self, row: &Row) -> bool {
         row.len() == self.columns.len()
             && self.columns.iter().zip(row).all(|(column, cell)| column.holds.admits(cell))
@@ -70,9 +76,12 @@ impl ColumnType {
 /// `tables! { "boards" (board: Position, value: Value) => boards, }`.
 ///
 /// With `on_request` after its name, a table is computed and printed only when `--table` names it.
+///
+/// So is one marked `for_the_plot`, which the census draws instead of its first.
 #[macro_export]
 macro_rules! tables {
-    (@is on_request) => { true };
+    (@is_plotted on_request) => { false };
+    (@is_plotted for_the_plot) => { true };
     ($($name:literal $($mark:ident)? ($($column:ident: $holds:ident),+ $(,)?) => $rows:expr,)+) => {
         &[$($crate::Table {
             schema: $crate::Schema {
@@ -81,7 +90,8 @@ macro_rules! tables {
                     name: stringify!($column),
                     holds: $crate::ColumnType::$holds,
                 }),+],
-                on_request: false $(|| $crate::tables!(@is $mark))?,
+                on_request: !concat!($(stringify!($mark))?).is_empty(),
+                for_the_plot: false $(|| $crate::tables!(@is_plotted $mark))?,
             },
             rows: $rows,
         }),+]

@@ -1,12 +1,12 @@
 //! One game's quotient, found and checked on one thread.
 
-use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::quotient::{
     self, Ending, IDENTITY, Rejection, Relation, Solution, Step, Words,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
+use crate::heap_games::read_game;
 
 pub struct GameQuotient;
 
@@ -43,10 +43,13 @@ impl Undivided for GameQuotient {
     type Output = Found;
 
     fn compute(attempt: &Attempt, context: &Context) -> Result<Found, ShardError> {
-        let game = attempt.game.parse::<Game>().map_err(malformed)?;
+        let game = read_game(&attempt.game, context)?;
         let unconfirmed = |cause| match cause {
             Rejection::Stopped(stop) => stop.into(),
-            _ => ShardError::Failed(format!("the checker rejects the quotient of {game}: {cause}")),
+            _ => ShardError::Failed(format!(
+                "the checker rejects the quotient of {}: {cause}",
+                attempt.game
+            )),
         };
         let solution = Solution::find(&game, attempt.to, attempt.effort, context.budget)
             .map_err(unconfirmed)?;

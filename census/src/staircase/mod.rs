@@ -26,6 +26,7 @@ pub use self::sweep::Staircase;
 use self::tiers::PlannedTier;
 use crate::contract::plot::{Plot, Record};
 use crate::contract::*;
+use crate::heap_games::{Rules, plan_with_rules};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +51,7 @@ impl Census for Staircase {
         Kind::folded::<genera::Genera>(),
         Kind::folded::<quotients::Quotients>(),
         Kind::folded::<questions::Questions>(),
+        Kind::concatenated::<Rules>(),
     ];
     const RETIRED: &[Retired<Self>] = retired::RETIRED;
     const TABLES: &[Table<Self>] = tables::TABLES;
@@ -63,7 +65,8 @@ impl Census for Staircase {
         let bounds = bounds.map_err(|error| {
             BadParameters(format!("{error}. For example: --to 40 --positions 3 --tests 2"))
         })?;
-        let tier = |heaps| PlannedTier::new(heaps, game.to_string(), bounds.heaps());
+        game.check_listable(to).map_err(|error| bad(format!("{error}. Give a smaller --to")))?;
+        let tier = |heaps| PlannedTier::new(heaps, &game, bounds.heaps());
         let tiers = misere::tiers(bounds.heap).into_iter().map(tier).collect();
         Ok(Self { game, bounds, method: method.unwrap_or_default(), tiers })
     }
@@ -91,37 +94,8 @@ impl Census for Staircase {
         words.concat()
     }
 
-    /// Costs are in microseconds.
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
-        // Until the surveys are in, no outcomes start, and the work to come counts as endless.
-        let is_surveyed = self.method == Method::Search || self.want_surveys(plan);
-        plan.later(if is_surveyed { 0.0 } else { 1e30 });
-        // What follows from finished layers comes first, so that the table grows as the sweep runs.
-        let (mut layers, mut is_next, mut quotients_go_on) = (Vec::new(), true, true);
-        for heap in 1..=self.bounds.heap {
-            let (step, bounds) = (self.step(heap), self.bounds.at(heap));
-            if genera::range_of(heap).start() == &heap {
-                plan.want_if(is_next, genera::stage(&self.game, heap), genera::COST);
-            }
-            if quotients_go_on && quotients::starts_range(heap) {
-                quotients_go_on = quotients::want(plan, is_next, &self.game, heap)?;
-            }
-            layers.push(outcomes::key(&step));
-            if self.method == Method::Search {
-                let layer = outcomes::stage(&step, self.bounds.heap, None);
-                plan.want_if(is_next, layer, costs::of_search(bounds));
-            }
-            is_next &= plan.outputs.contains(&layers[layers.len() - 1]);
-            let inputs = if is_next { &layers[..] } else { &[] };
-            let rows = rows::stage(&step, bounds, inputs, plan.outputs);
-            let rows_key = rows.key.clone();
-            plan.want_if(is_next, rows, rows::cost(bounds));
-            if plan.is_requested("questions") {
-                let stage = questions::stage(&step, inputs, rows_key, plan.outputs);
-                plan.want_if(is_next, stage, questions::COST);
-            }
-        }
-        if self.method == Method::Diagram { self.want_outcomes(plan, is_surveyed) } else { Ok(()) }
+        plan_with_rules(std::slice::from_ref(&self.game), plan, |plan| self.want_all(plan))
     }
 
     fn plot(&self, rows: &[Record]) -> Plot {
@@ -151,5 +125,40 @@ impl Census for Staircase {
             Method::Diagram => "a smaller --to, --positions or --tests",
             Method::Search => "--method diagram, or a smaller --to, --positions or --tests",
         }
+    }
+}
+
+impl Staircase {
+    /// Costs are in microseconds.
+    fn want_all(&self, plan: &mut Plan) -> Result<(), ReadError> {
+        // Until the surveys are in, no outcomes start, and the work to come counts as endless.
+        let is_surveyed = self.method == Method::Search || self.want_surveys(plan);
+        plan.later(if is_surveyed { 0.0 } else { 1e30 });
+        // What follows from finished layers comes first, so that the table grows as the sweep runs.
+        let (mut layers, mut is_next, mut quotients_go_on) = (Vec::new(), true, true);
+        for heap in 1..=self.bounds.heap {
+            let (step, bounds) = (self.step(heap), self.bounds.at(heap));
+            if genera::range_of(heap).start() == &heap {
+                plan.want_if(is_next, genera::stage(&self.game, heap), genera::COST);
+            }
+            if quotients_go_on && quotients::starts_range(heap) {
+                quotients_go_on = quotients::want(plan, is_next, &self.game, heap)?;
+            }
+            layers.push(outcomes::key(&step));
+            if self.method == Method::Search {
+                let layer = outcomes::stage(&step, self.bounds.heap, None);
+                plan.want_if(is_next, layer, costs::of_search(bounds));
+            }
+            is_next &= plan.outputs.contains(&layers[layers.len() - 1]);
+            let inputs = if is_next { &layers[..] } else { &[] };
+            let rows = rows::stage(&step, bounds, inputs, plan.outputs);
+            let rows_key = rows.key.clone();
+            plan.want_if(is_next, rows, rows::cost(bounds));
+            if plan.is_requested("questions") {
+                let stage = questions::stage(&step, inputs, rows_key, plan.outputs);
+                plan.want_if(is_next, stage, questions::COST);
+            }
+        }
+        if self.method == Method::Diagram { self.want_outcomes(plan, is_surveyed) } else { Ok(()) }
     }
 }

@@ -115,7 +115,7 @@ impl Staircase {
         let (mut serial, mut chain, mut needed, mut fitting) = (0.0, 0.0f64, 0.0f64, None);
         let mut stored = multisets::count(self.bounds.heaps(), self.bounds.heap) as f64 / 8.0;
         for tier in self.tiers.iter().filter(|tier| tier.needs_survey()) {
-            let (Some(course), Ok(scope)) = (tier.course(outputs)?, tier.key.scope()) else {
+            let (Some(course), Ok(scope)) = (tier.course(outputs)?, tier.scope()) else {
                 if self.is_finished(tier, outputs) {
                     continue;
                 }

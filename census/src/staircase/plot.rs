@@ -4,8 +4,7 @@ use super::sweep::Staircase;
 use crate::contract::plot::*;
 
 pub fn plot(sweep: &Staircase, rows: &[Record]) -> Plot {
-    let (positions, tests, code) =
-        (sweep.bounds.positions, sweep.bounds.tests, sweep.game.to_string());
+    let (positions, tests, code) = (sweep.bounds.positions, sweep.bounds.tests, sweep.game.name());
     let steps = |name: &str, column, colour, width| {
         Mark::Steps(width).series(name, colour, points(rows, "heap", column))
     };
@@ -30,6 +29,9 @@ pub fn plot(sweep: &Staircase, rows: &[Record]) -> Plot {
         "0.137" => "Dawson’s chess (0.137)",
         "0.77" => "Kayles (0.77)",
         "0.07" => "Dawson’s Kayles (0.07)",
+        "0.[3]" => "Nim",
+        "grundy" => "Grundy’s game",
+        code if code.len() > 40 => "a subtraction game",
         code => code,
     };
     let subtitle = format!(

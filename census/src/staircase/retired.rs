@@ -30,7 +30,7 @@ pub const RETIRED: &[Retired<Staircase>] = &[
 /// `heap`, if one of this sweep's tiers ended there. Each ended a fifth below the next.
 fn tier_end(sweep: &Staircase, game: &Value, heaps: &Value, heap: &Value) -> Option<Heap> {
     let is_same = sweep.method == Method::Diagram
-        && *game == sweep.game.to_string()
+        && *game == sweep.game.name()
         && *heaps == sweep.bounds.heaps();
     let ends = std::iter::successors(Some(sweep.bounds.heap), |end| Some(end - end.div_ceil(5)));
     ends.take_while(|&end| end > 0).find(|&end| is_same && *heap == end)

@@ -18,7 +18,7 @@ pub struct Staircase {
 impl Staircase {
     pub(super) fn step(&self, heap: Heap) -> Step {
         Step {
-            game: self.game.to_string(),
+            game: self.game.name(),
             method: self.method,
             positions: self.bounds.positions as u64,
             tests: self.bounds.tests as u64,

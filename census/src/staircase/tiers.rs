@@ -6,7 +6,8 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed};
+use gamesweep_shared::octal::Game;
+use gamesweep_shared::octal::misere::{BlockId, Blocks, Fixed, Scope};
 use gamesweep_shared::octal::rules::Heap;
 
 use super::costs::{self, Bytes, WORTH_A_SURVEY, WORTH_SHARING};
@@ -36,8 +37,8 @@ pub struct Course {
 }
 
 impl Course {
-    fn new(tier_key: &TierKey, survey: Survey) -> Option<Self> {
-        let scope = tier_key.scope().ok()?;
+    fn new(tier: &PlannedTier, survey: Survey) -> Option<Self> {
+        let (tier_key, scope) = (&tier.key, tier.scope().ok()?);
         let bytes = costs::bytes(&scope, survey.levels);
         let multisets = scope.multisets(survey.levels);
         let blocks = WORTH_SHARING
@@ -72,13 +73,18 @@ impl Course {
 pub struct PlannedTier {
     pub heaps: RangeInclusive<Heap>,
     pub key: TierKey,
+    game: Game,
     course: Mutex<Option<Arc<Course>>>,
 }
 
 impl PlannedTier {
-    pub fn new(heaps: RangeInclusive<Heap>, game: String, count: usize) -> Self {
-        let tier_key = TierKey { game, heaps: count as u64, heap: *heaps.end() };
-        Self { heaps, key: tier_key, course: Mutex::default() }
+    pub fn new(heaps: RangeInclusive<Heap>, game: &Game, count: usize) -> Self {
+        let tier_key = TierKey { game: game.name(), heaps: count as u64, heap: *heaps.end() };
+        Self { heaps, key: tier_key, game: game.clone(), course: Mutex::default() }
+    }
+
+    pub fn scope(&self) -> Result<Scope, Malformed> {
+        self.key.scope_of(self.game.clone())
     }
 
     pub fn needs_survey(&self) -> bool {
@@ -90,7 +96,7 @@ impl PlannedTier {
         let Some(survey) = outputs.folded::<Surveys>(&self.key)? else { return Ok(None) };
         let mut course = self.course.lock().unwrap_or_else(PoisonError::into_inner);
         if course.as_ref().is_none_or(|course| course.survey != survey) {
-            *course = Course::new(&self.key, survey).map(Arc::new);
+            *course = Course::new(self, survey).map(Arc::new);
         }
         Ok(course.clone())
     }

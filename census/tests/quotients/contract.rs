@@ -23,7 +23,7 @@ fn parameters_are_normalised() {
 #[test]
 fn bad_parameters_are_refused_with_their_cause() {
     for (parameters, cause) in [
-        (json!({"games": ["0.189"], "to": 9}), "not an octal digit"),
+        (json!({"games": ["0.18G"], "to": 9}), "not an octal digit"),
         (json!({"to": 9}), "1 to 32768 games, not 0"),
         (json!({"games": ["0.7"], "digits": 2, "to": 9}), "not both"),
         (json!({"digits": 0, "to": 9}), "--digits must be from 1 to 5, not 0"),

@@ -29,7 +29,7 @@ fn parameters_are_normalised() {
 #[test]
 fn bad_parameters_are_refused_with_their_cause() {
     for (parameters, cause) in [
-        (json!({"game": "0.189", "to": 9}), "not an octal digit"),
+        (json!({"game": "0.18G", "to": 9}), "not an octal digit"),
         (json!({"game": "dawson", "to": 0}), "from 1 to 1000, not 0"),
         (json!({"game": "dawson", "to": u64::MAX}), "from 1 to 1000"),
         (json!({"game": "dawson", "to": 500}), "fits up to heap 249"),

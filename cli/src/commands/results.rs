@@ -78,11 +78,20 @@ async fn read(
                     shorten_values(&mut row, &types);
                     printer.row(row).map_err(Failure::printing)?;
                 }
+                if printer.has_enough() && is_last_table(&citation, tables) {
+                    break;
+                }
             }
         }
     }
     printer.finish(fields(&citation)).map_err(Failure::printing)?;
     Ok(citation)
+}
+
+/// Whether so many tables are all that a sweep prints when none is named.
+fn is_last_table(citation: &Citation, count: usize) -> bool {
+    let tables = citation.sweep.iter().flat_map(table_reader::tables_of).flatten();
+    tables.filter(|table| !table.on_request).count() == count
 }
 
 fn fields(citation: &Citation) -> Map<String, Value> {

@@ -8,6 +8,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use gamesweep_census::Schema;
 use gamesweep_proto::access::Access;
 use tonic::{Code, Status};
 
@@ -80,9 +81,10 @@ async fn file_of_a_sweep(
     let table = tables.iter().map(|table| table.name).find(|&name| name == stem);
     Ok(match (stem, extension, table) {
         ("status", "json", _) => typed(JSON, overview::details(sweep, &tables).to_string()),
-        ("plot", "svg", _) => {
-            typed(SVG, previews.get(reader, sweep, tables[0].name, Preview::Plot).await?)
-        }
+        ("plot", "svg", _) => typed(
+            SVG,
+            previews.get(reader, sweep, Schema::plotted(&tables).name, Preview::Plot).await?,
+        ),
         (_, "json", Some(table)) => {
             typed(JSON, previews.get(reader, sweep, table, Preview::Rows).await?)
         }

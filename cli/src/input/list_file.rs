@@ -92,7 +92,7 @@ fn cells_in(text: &str) -> impl Iterator<Item = Result<(usize, String), String>>
     })
 }
 
-fn text_of(path: &Path) -> Result<String, String> {
+pub fn text_of(path: &Path) -> Result<String, String> {
     match open_or_stdin(path).and_then(|file| read_at_most(file, MAX_BYTES + 1)) {
         Ok(bytes) if bytes.len() <= MAX_BYTES => decode(&bytes),
         Ok(_) => Err("cannot read the list: it is over the limit of 16 MiB".into()),
@@ -165,7 +165,7 @@ fn items<T, E: Display>(
 /// A line without its comment, its empty columns and its quotes.
 ///
 /// The `csv` crate would split `0,137` and `{0,*|1}`, which people type without quotes.
-fn cell(line: &str) -> String {
+pub fn cell(line: &str) -> String {
     let is_padding = |letter: char| letter.is_whitespace() || SEPARATORS.contains(&letter);
     let line = line.trim_matches(is_padding);
     if is_spreadsheet_error(line) {

@@ -16,8 +16,9 @@ pub enum Spelling<'a> {
     Names(&'a [&'a str]),
 }
 
-/// Octal games.
-pub const GAMES: Spelling = Spelling::Names(&["dawson", "dawsons", "kayles"]);
+/// Heap games.
+pub const GAMES: Spelling =
+    Spelling::Names(&["dawson", "dawsons", "kayles", "grundy", "grundys", "subtract"]);
 
 fn is_heading(word: &str) -> bool {
     HEADINGS.contains(&word.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches('s'))

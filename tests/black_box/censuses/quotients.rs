@@ -51,7 +51,7 @@ fn games_are_read_from_a_file_and_bad_input_is_named() {
     let listed = lab.ok("run quotients --from games.csv --to 30");
     assert_eq!(listed, lab.ok("run quotients .123 0.770 --to 30"));
     for (arguments, cause) in [
-        ("0.19 --to 9", "0.19"),
+        ("0.1G --to 9", "0.1G"),
         ("--to 9", "GAME"),
         ("kayles --digits 2 --to 9", "not both"),
         ("--digits 6 --to 9", "from 1 to 5"),

@@ -7,6 +7,7 @@ use gamesweep_shared::octal::rules::{Game, Heap, MAX_HEAP};
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
+use crate::heap_games::read_game;
 
 pub struct Genera;
 
@@ -28,7 +29,7 @@ pub fn range_of(heap: Heap) -> RangeInclusive<Heap> {
 impl HeapRange {
     pub fn holding(game: &Game, heap: Heap) -> Self {
         let (from, to) = range_of(heap).into_inner();
-        Self { game: game.to_string(), from, to }
+        Self { game: game.name(), from, to }
     }
 
     fn heaps(&self) -> Result<RangeInclusive<Heap>, Malformed> {
@@ -51,7 +52,7 @@ impl Undivided for Genera {
     type Output = Found;
 
     fn compute(range: &HeapRange, context: &Context) -> Result<Found, ShardError> {
-        let game = range.game.parse().map_err(malformed)?;
+        let game = read_game(&range.game, context)?;
         let genera = misere::genera(&game, range.heaps()?, context.budget)?;
         Ok(genera.into_iter().map(|genus| (genus.grundy, genus.superscript)).collect())
     }

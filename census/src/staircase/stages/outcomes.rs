@@ -15,6 +15,7 @@ use super::sections;
 use super::step::{Method, Step};
 use super::surveys::TierKey;
 use crate::contract::*;
+use crate::heap_games::read_game;
 
 pub struct Outcomes;
 
@@ -89,8 +90,7 @@ fn with_warm<T: Send + 'static>(
 impl Concatenated for Outcomes {
     fn compute(layer: &Layer, _: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let (bounds, budget) = (layer.bounds()?, context.budget);
-        let (game, heaps, heap) =
-            (layer.game.parse().map_err(malformed)?, bounds.heaps(), bounds.heap);
+        let (game, heaps, heap) = (read_game(&layer.game, context)?, bounds.heaps(), bounds.heap);
         let Route { horizon, levels } = context.advice.read::<Self>();
         let horizon = horizon.clamp(heap, MAX_HEAP);
         if layer.method == Method::Search {

@@ -7,6 +7,7 @@ use gamesweep_shared::octal::{self, Game};
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
+use crate::heap_games::read_game;
 
 pub struct Quotients;
 
@@ -26,7 +27,7 @@ pub fn starts_range(heap: Heap) -> bool {
 
 impl Reach {
     pub fn holding(game: &Game, heap: Heap) -> Self {
-        Self { game: game.to_string(), to: range_end(heap) }
+        Self { game: game.name(), to: range_end(heap) }
     }
 }
 
@@ -54,7 +55,7 @@ impl Undivided for Quotients {
     type Output = Sizes;
 
     fn compute(reach: &Reach, context: &Context) -> Result<Sizes, ShardError> {
-        let game = reach.game.parse().map_err(malformed)?;
+        let game = read_game(&reach.game, context)?;
         let quotients = octal::quotients(&game, reach.to.into(), context.budget)?;
         Ok(quotients.iter().map(|quotient| (quotient.order, quotient.p_portion)).collect())
     }

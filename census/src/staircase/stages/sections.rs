@@ -41,7 +41,7 @@ pub fn stage(tier: &TierKey, blocks: &Blocks, block: BlockId, keys: &[StageKey])
 /// The one diagram and set of strips that a worker has for a tier.
 pub fn tier(tier_key: &TierKey, levels: Heap, context: &Context) -> Result<Arc<Tier>, ShardError> {
     context.caches.share(&cache_name(tier_key), &levels.to_string(), context.budget, || {
-        let tier = Tier::new(&tier_key.scope()?, levels, Fixed::default(), context.budget)?;
+        let tier = Tier::new(&tier_key.scope(context)?, levels, Fixed::default(), context.budget)?;
         Ok(tier.ok_or_else(|| malformed("this tier has no blocks"))?)
     })
 }
@@ -50,12 +50,13 @@ pub fn cache_name(TierKey { game, heaps, heap }: &TierKey) -> String {
     format!("staircase tier {game} {heaps} {heap}")
 }
 
-/// Pairs the inputs of a stage with the blocks that they are.
+/// Pairs the inputs of a stage with the blocks that they are. A table of rules may follow those.
 pub fn inputs<'a>(
     blocks: &[BlockId],
     context: &Context<'a>,
 ) -> Result<foldhash::HashMap<BlockId, &'a [u8]>, Malformed> {
-    require(blocks.len() == context.inputs.len(), "its inputs are not the blocks below it")?;
+    let is_as_long = (blocks.len()..=blocks.len() + 1).contains(&context.inputs.len());
+    require(is_as_long, "its inputs are not the blocks below it")?;
     Ok(blocks.iter().copied().zip(context.inputs.iter().map(|blob| &blob[..])).collect())
 }
 

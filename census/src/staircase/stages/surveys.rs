@@ -1,11 +1,13 @@
 //! The choice of levels for a tier. It solves the small heaps, which is too slow for a planner.
 
+use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::closure::Bounds;
 use gamesweep_shared::octal::misere::Scope;
 use gamesweep_shared::octal::rules::Heap;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
+use crate::heap_games::read_game;
 
 pub struct Surveys;
 
@@ -18,9 +20,12 @@ pub struct TierKey {
 }
 
 impl TierKey {
-    pub fn scope(&self) -> Result<Scope, Malformed> {
+    pub fn scope(&self, context: &Context) -> Result<Scope, ShardError> {
+        Ok(self.scope_of(read_game(&self.game, context)?)?)
+    }
+
+    pub fn scope_of(&self, game: Game) -> Result<Scope, Malformed> {
         let bounds = Bounds::new(self.heap.into(), self.heaps, 0).map_err(malformed)?;
-        let game = self.game.parse().map_err(malformed)?;
         Ok(Scope { game, count: bounds.heaps(), largest: self.heap })
     }
 }
@@ -42,7 +47,7 @@ impl Undivided for Surveys {
     type Output = Survey;
 
     fn compute(key: &TierKey, context: &Context) -> Result<Survey, ShardError> {
-        let choice = key.scope()?.choose(None, context.budget)?;
+        let choice = key.scope(context)?.choose(None, context.budget)?;
         Ok(Survey { levels: choice.levels, steps: choice.steps_alone() as u64 })
     }
 

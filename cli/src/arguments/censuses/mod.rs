@@ -3,6 +3,7 @@
 mod cram;
 mod domineering;
 mod forms;
+mod nim_values;
 mod quotients;
 mod recipes;
 mod semigroups;
@@ -35,6 +36,7 @@ macro_rules! censuses {
 censuses! {
     "staircase" => Staircase(staircase::Arguments),
     "quotients" => Quotients(quotients::Arguments),
+    "nim-values" => NimValues(nim_values::Arguments),
     "semigroups" => Semigroups(semigroups::Arguments),
     "sylver" => Sylver(sylver::Arguments),
     "cram-sums" => CramSums(cram::Sums),

@@ -3,8 +3,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
+use crate::input::rules_file::RulesFile;
 
-/// Count the misère classes of an octal game, heap by heap
+/// Count the misère classes of a heap game, heap by heap
 ///
 /// Tables: steps, classes, and on request questions.
 #[derive(Args, Serialize)]
@@ -14,8 +15,12 @@ Examples:
   gamesweep run staircase 0.77 --to 12 --positions 4 --tests 2
   gamesweep run staircase dawson --to 13 --table questions")]
 pub struct Arguments {
-    /// An octal code such as 0.137 or 4.7, or a name such as dawson or kayles
-    game: String,
+    /// A code such as 0.137, 4.7, 0.3F or '0.[3]', 'subtract(1,3,4)', or a name such as dawson
+    #[arg(required_unless_present = "rules", conflicts_with = "rules")]
+    game: Option<String>,
+    #[command(flatten)]
+    #[serde(skip)]
+    table: RulesFile,
     /// The last heap
     #[arg(long, value_name = "H", allow_negative_numbers = true)]
     to: u64,
@@ -32,6 +37,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
-        Ok(json!(self))
+        let mut parameters = json!(self);
+        parameters["game"] = self.table.game_before(self.game.clone())?.0.to_string().into();
+        Ok(parameters)
     }
 }

@@ -72,7 +72,7 @@ const followPlot = follow(
   "plot",
   ({ sweep }) => sweep,
   async ({ sweep, revision }) => {
-    const image = Object.assign(new Image(), { alt: "A plot of the first table" });
+    const image = Object.assign(new Image(), { alt: "A plot of the results" });
     image.src = `sweeps/${sweep}/plot.svg?revision=${revision}`;
     await image.decode();
     return () => document.getElementById("plot").replaceChildren(image);

@@ -13,6 +13,8 @@ const MEASURED_ROWS: usize = 10_000;
 /// named it is cut to a few rows.
 const LONG_TABLE: usize = 200;
 const ABRIDGED_ROWS: usize = 10;
+/// Its rows are counted up to this many. Reading millions would take longer than computing them.
+const COUNTED_ROWS: usize = 100_000;
 /// One very long cell must not pad every other row.
 const WIDEST: usize = 60;
 
@@ -73,6 +75,8 @@ impl<W: Write> Aligned<W> {
             self.table.waiting.truncate(ABRIDGED_ROWS);
             self.print_waiting()?;
             let Pending { name, rows, .. } = &self.table;
+            let rows =
+                if self.has_enough() { format!("over {COUNTED_ROWS}") } else { rows.to_string() };
             writeln!(self.to, "... {rows} rows in all; --table {name} prints them")
         } else if self.tables > 0 {
             self.print_waiting()
@@ -110,6 +114,10 @@ impl<W: Write> Printer for Aligned<W> {
         }
         self.table.waiting.push(row);
         if self.table.rows >= MEASURED_ROWS { self.print_waiting() } else { Ok(()) }
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_abridged() && self.table.rows > COUNTED_ROWS
     }
 
     fn finish(&mut self, _: Map<String, Value>) -> io::Result<()> {

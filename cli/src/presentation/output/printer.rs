@@ -9,6 +9,10 @@ use serde_json::{Map, Value};
 pub trait Printer {
     fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()>;
     fn row(&mut self, row: Row) -> io::Result<()>;
+    /// Whether more rows of this table would change nothing that is printed.
+    fn has_enough(&self) -> bool {
+        false
+    }
     /// `citation` is for the formats that have a place for it.
     fn finish(&mut self, citation: Map<String, Value>) -> io::Result<()>;
 }

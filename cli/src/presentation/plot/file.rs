@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use gamesweep_census::Schema;
 use tempfile::NamedTempFile;
 use tonic::{Code, Status};
 
@@ -17,7 +18,7 @@ use crate::files::folder_of;
 
 #[derive(Args)]
 pub struct PlotArguments {
-    /// Also draw the census's first table. With submit or resume, it implies --wait
+    /// Also draw the results. With submit or resume, it implies --wait
     #[arg(long, global = true, value_name = "FILE.svg")]
     #[arg(help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -47,7 +48,7 @@ impl PlotArguments {
         let Some(path) = &self.plot else { return Ok(()) };
         // Each read that fails in this way has had one damaged stage set aside, so this ends.
         let excerpt = loop {
-            match first_table(client, sweep).await {
+            match plotted_table(client, sweep).await {
                 Err(status) if status.code() == Code::DataLoss => {}
                 outcome => break outcome?,
             }
@@ -57,12 +58,15 @@ impl PlotArguments {
     }
 }
 
-async fn first_table(client: &mut Client, name: &str) -> Result<Excerpt, Status> {
+async fn plotted_table(client: &mut Client, name: &str) -> Result<Excerpt, Status> {
     let sweeps = client.status(name).await?.sweeps;
     let (Some(sweep), false) = (sweeps.first(), name.is_empty()) else {
         return Err(Status::not_found(format!("there is no sweep {name:?}")));
     };
-    TableReader::open(client, &sweep.id, tables_of(sweep)?[0].name).await?.excerpt(page::ROWS).await
+    TableReader::open(client, &sweep.id, Schema::plotted(&tables_of(sweep)?).name)
+        .await?
+        .excerpt(page::ROWS)
+        .await
 }
 
 fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {

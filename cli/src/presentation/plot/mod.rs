@@ -1,4 +1,4 @@
-//! A picture of a sweep's first table, as SVG. The census says what it shows.
+//! A picture of one table of a sweep, as SVG. The census says what it shows.
 //!
 //! A plot is plain shapes and text on white, with no styles or scripts, so that it goes into a paper
 //! as it is. It depends only on the sweep and its rows.
