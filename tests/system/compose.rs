@@ -1,12 +1,11 @@
 //! docker-compose.yml and the Dockerfile, on a real Docker engine.
 
 use std::net::TcpListener;
-use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::builds::{CHECKOUT, archive, command, output, target_folder};
+use crate::builds::{archive, build, command, output, target_folder};
 use crate::lab::{Lab, words};
 use crate::sweep::{Client, eventually};
 
@@ -88,8 +87,10 @@ fn a_sweep_survives_a_killed_worker_a_cut_network_and_a_restarted_coordinator() 
     archive();
     let dashboard_port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let project = Project { name: format!("gamesweep{:08x}", fastrand::u32(..)), dashboard_port };
-    let mut bases = command(Path::new(CHECKOUT).join("tests/system/base-images"));
-    output(bases.args(project.base_images()).arg(target_folder()).arg(&project.name));
+    let ([build_image, run_image], target) =
+        (project.base_images(), target_folder().to_str().unwrap());
+    // It reads the builds' folder, so it takes a turn as they do.
+    build(&["tests/system/base-images", &build_image, &run_image, target, &project.name]);
     output(&mut project.compose("up --detach --scale worker=4"));
 
     let (coordinator, workers) =
