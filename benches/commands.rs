@@ -37,6 +37,8 @@ const COMMANDS: &[&str] = &[
     "run domineering 5x5 --threads 1",
     "run domineering 5x6",
     "run domineering 5x5 --table margins",
+    "run domineering 5x5 --table hottest --threads 1",
+    "run domineering 5x6 --table hottest",
     "run recipes",
 ];
 

@@ -2,6 +2,7 @@
 //!
 //! Each census has a folder, in which `mod.rs` implements [`Census`] and uses all the other files.
 
+mod companies;
 mod contract;
 mod cram;
 mod cram_sums;
@@ -29,5 +30,6 @@ pub fn catalog() -> Catalog {
         .with::<cram::Cram>()
         .with::<forms::Forms>()
         .with::<domineering::Domineering>()
+        .with::<companies::Companies>()
         .with::<recipes::Recipes>()
 }

@@ -16,6 +16,8 @@
 //! | `octal::normal` | Grundy values a span at a time, with their proofs |
 //! | `octal::closure`, `octal::quotient` | The rows of a closure; monoids and their checker |
 //! | `partizan::pool` | All the forms on a set of values |
+//! | `partizan::measures`, `partizan::companies` | Measures of many values at once; finite groups of values |
+//! | `partizan::domineering::hottest` | The search for the hottest positions within a board |
 //! | `partizan::domineering::positions` | The positions that play can reach |
 //! | `semigroup::families` | Counts by multiplicity and Frobenius number |
 //! | `sylver::genera` | All the positions of a genus |

@@ -63,6 +63,7 @@ fn each_census_is_drawn_with_its_results_inside_the_page() {
         ("cram-sums 2x3+2x3 3x3+3x4", &["3x3+3x4", "nimber 1"]),
         ("cram-sums 2x2..5 3x3 --components 2..3", &["regions"]),
         ("domineering 2x2..4 3x4 .#|..", &["3x4: -3/2", "2x2: +-1"]),
+        ("companies --pool day2", &["How many of 22 values each can tell apart"]),
         ("forms --pool day1", &["12.11%", "1.97"]),
         (
             "recipes nim fibonacci-heap",

@@ -73,6 +73,23 @@ impl Caches {
         Ok(built)
     }
 
+    /// Lends a value that earlier shards have worked on. A worker keeps as many as it runs at once.
+    pub fn lend<T: Any + Send, R>(
+        &self,
+        name: &str,
+        edition: &str,
+        budget: &Budget,
+        build: impl FnOnce() -> Result<T, ShardError>,
+        work: impl FnOnce(&mut T) -> Result<R, ShardError>,
+    ) -> Result<R, ShardError> {
+        let idle = self.share(name, edition, budget, || Ok(Mutex::new(Vec::<T>::new())))?;
+        let value = lock(&idle).pop();
+        let mut value = value.map_or_else(build, Ok)?;
+        let result = work(&mut value)?;
+        lock(&idle).push(value);
+        Ok(result)
+    }
+
     /// Drops a shared value, once the shards that use it have ended.
     pub fn release(&self, name: &str) {
         let released = lock(&self.shared).remove(name);

@@ -79,6 +79,13 @@ pub enum Role {
     HintsFor(StageKey),
 }
 
+/// Checks the number after `--list`.
+pub fn list_length(length: u64) -> Result<u64, BadParameters> {
+    const MAX_LIST: u64 = 100_000;
+    let cause = || format!("--list {length} is not from 1 to {MAX_LIST}. For example: --list 50");
+    (1..=MAX_LIST).contains(&length).then_some(length).ok_or_else(|| BadParameters(cause()))
+}
+
 pub fn texts(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     items.into_iter().map(|item| item.to_string()).collect()
 }

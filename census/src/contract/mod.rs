@@ -21,7 +21,9 @@ mod table;
 
 pub use caches::Caches;
 pub use catalog::{Catalog, Sweep};
-pub use census::{Census, MAX_LISTED_BOARDS, Retired, Role, SelfTest, flag, is_known, texts};
+pub use census::{
+    Census, MAX_LISTED_BOARDS, Retired, Role, SelfTest, flag, is_known, list_length, texts,
+};
 pub use context::{Blob, Context};
 pub use error::{BadParameters, Malformed, ShardError, bad, malformed, require};
 pub use forecast::{Forecast, Foresight};

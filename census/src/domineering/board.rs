@@ -1,7 +1,5 @@
 //! What the stages of one board have in common: their parameters, and the worker's solvers.
 
-use std::sync::{Mutex, PoisonError};
-
 use gamesweep_shared::partizan;
 use gamesweep_shared::partizan::domineering::positions::Positions;
 use gamesweep_shared::partizan::domineering::{Board, Solver};
@@ -9,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
 
-/// The parameters of every stage of this census.
+/// The parameters of a stage, or the first of them.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OneBoard {
     board: String,
@@ -29,18 +27,20 @@ impl OneBoard {
     }
 }
 
-/// Lends a solver that earlier shards have filled. A worker keeps as many as it runs at once.
+/// Lends a solver that earlier shards have filled.
 pub fn with_solver<T>(
     context: &Context,
     work: impl FnOnce(&mut Solver) -> Result<T, partizan::Error>,
 ) -> Result<T, ShardError> {
-    let no_solvers = || Ok(Mutex::new(Vec::<Solver>::new()));
-    let idle = context.caches.share("domineering", "", context.budget, no_solvers)?;
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-    let solver = idle().pop();
-    let mut solver = solver.map_or_else(|| Solver::new(context.budget), Ok)?;
-    solver.values().report_to(context.budget);
-    let result = work(&mut solver)?;
-    idle().push(solver);
-    Ok(result)
+    let Context { caches, budget, .. } = context;
+    caches.lend(
+        "domineering",
+        "",
+        budget,
+        || Ok(Solver::new(budget)?),
+        |solver| {
+            solver.values().report_to(budget);
+            Ok(work(solver)?)
+        },
+    )
 }

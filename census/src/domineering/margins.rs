@@ -3,34 +3,40 @@
 use std::collections::BTreeMap;
 
 use gamesweep_shared::partizan::domineering::Board;
-use gamesweep_shared::partizan::domineering::positions::{Cells, Pair, Positions};
+use gamesweep_shared::partizan::domineering::positions::{Cells, Pair, Positions, Rule};
 use gamesweep_shared::partizan::{Error, Side};
 use serde::{Deserialize, Serialize};
 
 use super::board::{OneBoard, with_solver};
 use crate::contract::*;
 
-pub fn stage<K: StageKind<Parameters = OneBoard>>(
-    what: &str,
-    board: &Board,
-    positions: &Positions,
-) -> Stage {
-    let stage =
-        Stage::new::<K>(&OneBoard::new(board), format!("{what} of {board}"), positions.units());
-    Stage { grain: positions.grain(), ..stage }
+#[derive(Serialize, Deserialize)]
+pub struct Scored {
+    #[serde(flatten)]
+    board: OneBoard,
+    /// Left out of the key for the usual rule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule: Option<Rule>,
+}
+
+impl Scored {
+    pub fn new(board: &Board, rule: Rule) -> Self {
+        Self { board: OneBoard::new(board), rule: Some(rule).filter(|&it| it != Rule::default()) }
+    }
 }
 
 /// Visits each pair of some units, with its position and the depth of that.
 fn pairs(
-    positions: &Positions,
+    scored: &Scored,
     units: Units,
     context: &Context,
     mut visit: impl FnMut(Cells, u32, Pair) -> Result<(), Error>,
 ) -> Result<(), ShardError> {
+    let (positions, rule) = (scored.board.positions()?, scored.rule.unwrap_or_default());
     with_solver(context, |solver| {
         positions.each(units, |_, position| {
             let depth = positions.depth(position);
-            solver.pairs(positions.frame, position, |pair| visit(position, depth, pair))
+            solver.pairs(rule, positions.frame, position, |pair| visit(position, depth, pair))
         })
     })
 }
@@ -40,18 +46,16 @@ pub struct Margins;
 /// The pairs and the wrong pairs, by depth and margin.
 type Counts = BTreeMap<(u32, u32), (u64, u64)>;
 
-/// A domino takes away at most four of the opponent's moves.
-const MAX_MARGIN: u32 = 4;
 const MAX_DEPTH: u32 = Positions::MAX_CELLS as u32 / 2;
 
-stage_kind!(Margins(OneBoard) = "domineering-margins", version 1);
+stage_kind!(Margins(Scored) = "domineering-margins", version 1);
 
 impl Folded for Margins {
     type Partial = Counts;
 
-    fn compute(board: &OneBoard, units: Units, context: &Context) -> Result<Counts, ShardError> {
-        let mut counts = [[(0, 0); MAX_MARGIN as usize + 1]; MAX_DEPTH as usize];
-        pairs(&board.positions()?, units, context, |_, depth, pair| {
+    fn compute(scored: &Scored, units: Units, context: &Context) -> Result<Counts, ShardError> {
+        let mut counts = [[(0, 0); Rule::MAX_MARGIN as usize + 1]; MAX_DEPTH as usize];
+        pairs(scored, units, context, |_, depth, pair| {
             let (pairs, wrong) = &mut counts[depth as usize][pair.margin as usize];
             (*pairs, *wrong) = (*pairs + 1, *wrong + u64::from(pair.is_wrong));
             Ok(())
@@ -62,9 +66,9 @@ impl Folded for Margins {
         Ok(keyed.filter(|(_, (pairs, _))| *pairs > 0).collect())
     }
 
-    fn validate(_: &OneBoard, _: Units, counts: &Counts) -> Result<(), Malformed> {
+    fn validate(_: &Scored, _: Units, counts: &Counts) -> Result<(), Malformed> {
         let is_sound = counts.iter().all(|(&(depth, margin), &(pairs, wrong))| {
-            depth < MAX_DEPTH && (1..=MAX_MARGIN).contains(&margin) && wrong <= pairs
+            depth < MAX_DEPTH && (1..=Rule::MAX_MARGIN).contains(&margin) && wrong <= pairs
         });
         require(is_sound, "the counts of pairs do not fit")
     }
@@ -77,8 +81,13 @@ impl Folded for Margins {
     }
 }
 
-pub fn margins(board: &Board, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
-    let counts = outputs.folded::<Margins>(&OneBoard::new(board))?.unwrap_or_default();
+pub fn margins(
+    board: &Board,
+    rule: Rule,
+    outputs: &dyn Outputs,
+    sink: &mut RowSink,
+) -> Result<(), ReadError> {
+    let counts = outputs.folded::<Margins>(&Scored::new(board, rule))?.unwrap_or_default();
     counts.into_iter().try_for_each(|((depth, margin), (pairs, wrong))| {
         sink(row![Cell::text(board), depth, margin, pairs, wrong])
     })
@@ -86,10 +95,11 @@ pub fn margins(board: &Board, outputs: &dyn Outputs, sink: &mut RowSink) -> Resu
 
 pub fn thresholds(
     board: &Board,
+    rule: Rule,
     outputs: &dyn Outputs,
     sink: &mut RowSink,
 ) -> Result<(), ReadError> {
-    let counts = outputs.folded::<Margins>(&OneBoard::new(board))?.unwrap_or_default();
+    let counts = outputs.folded::<Margins>(&Scored::new(board, rule))?.unwrap_or_default();
     let mut depths: BTreeMap<u32, (u64, u64, u32)> = BTreeMap::new();
     for ((depth, margin), (pairs, wrong)) in counts {
         let total = depths.entry(depth).or_insert((0, 0, 1));
@@ -112,7 +122,7 @@ struct WrongPair {
     more: Cells,
 }
 
-stage_kind!(WrongPairs(OneBoard) = "domineering-wrong-pairs", version 1);
+stage_kind!(WrongPairs(Scored) = "domineering-wrong-pairs", version 1);
 
 fn listed(
     positions: &Positions,
@@ -131,9 +141,9 @@ fn listed(
 }
 
 impl Concatenated for WrongPairs {
-    fn compute(board: &OneBoard, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
+    fn compute(scored: &Scored, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let (mut bytes, mut reserved) = (Vec::new(), context.budget.reserve(0)?);
-        pairs(&board.positions()?, units, context, |position, _, pair| {
+        pairs(scored, units, context, |position, _, pair| {
             if let Pair { is_wrong: true, side, fewer, more, .. } = pair {
                 let record =
                     encode(&WrongPair { position, is_left: side == Side::Left, fewer, more });
@@ -145,17 +155,18 @@ impl Concatenated for WrongPairs {
         Ok(bytes)
     }
 
-    fn validate(board: &OneBoard, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
-        listed(&board.positions()?, bytes).try_for_each(|pair| pair.map(drop))
+    fn validate(scored: &Scored, _: Units, bytes: &[u8]) -> Result<(), Malformed> {
+        listed(&scored.board.positions()?, bytes).try_for_each(|pair| pair.map(drop))
     }
 }
 
 pub fn wrong_pairs(
     board: &Board,
+    rule: Rule,
     outputs: &dyn Outputs,
     sink: &mut RowSink,
 ) -> Result<(), ReadError> {
-    let key = StageKey::of::<WrongPairs>(&OneBoard::new(board));
+    let key = StageKey::of::<WrongPairs>(&Scored::new(board, rule));
     let (Some(bytes), Some(positions)) = (outputs.bytes(&key)?, Positions::new(board)) else {
         return Ok(());
     };
@@ -164,7 +175,7 @@ pub fn wrong_pairs(
         let WrongPair { position, is_left, fewer, more } =
             pair.map_err(|cause| ReadError::damaged(&key, cause))?;
         let side = if is_left { Side::Left } else { Side::Right };
-        let margin = frame.replies(more, side).abs_diff(frame.replies(fewer, side));
+        let margin = rule.count(frame, more, side).abs_diff(rule.count(frame, fewer, side));
         let depth = positions.depth(position);
         let [position, fewer, more] = [position, fewer, more].map(|it| Cell::text(frame.board(it)));
         sink(row![&*name, depth, margin, Cell::text(side), position, fewer, more])?;

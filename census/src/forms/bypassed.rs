@@ -1,5 +1,7 @@
 //! The first forms of a sweep that need a bypass.
 
+use std::ops::ControlFlow;
+
 use gamesweep_shared::budget::{Budget, Reservation, Stop};
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::{Error, Form, Notation, Values};
@@ -7,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::source::{self, Source};
 use crate::contract::*;
-use crate::domineering::with_solver;
 
 pub struct Bypassed;
 
@@ -125,14 +126,13 @@ impl Folded for Bypassed {
                     lister.offer(draw, &members.form(sample.sides()), &mut members.values)
                 }))?;
             }
-            Source::Domineering(board) => {
-                let positions = board.positions()?;
-                with_solver(context, |solver| {
-                    unless_full(positions.each(units, |unit, position| {
-                        let form = solver.form(positions.frame, position)?;
-                        lister.offer(unit, &form, solver.values())
-                    }))
-                })?;
+            Source::Game(game) => {
+                game.each_form(units, context, |unit, form, values| {
+                    match lister.offer(unit, form, values) {
+                        Ok(()) => Ok(ControlFlow::Continue(())),
+                        halt => unless_full(halt).map(ControlFlow::Break),
+                    }
+                })?
             }
         }
         Ok(lister.list)

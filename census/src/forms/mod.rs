@@ -1,11 +1,15 @@
 //! The `forms` census: how much of the reduction to canonical form is done by deleting alone.
 //!
 //! The forms come from a [`Source`]. One stage [counts](summary) them, and on request one
-//! [lists](bypassed) some that need a bypass and one describes the pool's [`order`].
+//! [lists](bypassed) some that need a bypass and one describes the pool's [`order`]. Others give the
+//! widths of the [`reduced`] forms, and look at the pool's [`members`] one by one and in pairs.
 
 mod bypassed;
+mod game;
+mod members;
 mod order;
 mod plot;
+mod reduced;
 mod source;
 mod summary;
 mod sweep;
@@ -16,8 +20,9 @@ use gamesweep_shared::partizan::pool::{Members, Pool, Prefixes, Whole};
 use serde_json::Value;
 
 use self::source::Source;
-pub use self::sweep::Forms;
+pub use self::source::members as read_pool;
 use self::sweep::Parameters;
+pub use self::sweep::{Forms, checked_pool};
 use crate::contract::plot::{Plot, Record};
 use crate::contract::*;
 
@@ -27,6 +32,9 @@ impl Census for Forms {
         Kind::folded::<summary::Summary>(),
         Kind::folded::<bypassed::Bypassed>(),
         Kind::folded::<order::PoolOrder>(),
+        Kind::folded::<reduced::ReducedWidth>(),
+        Kind::folded::<members::PoolProfile>(),
+        Kind::folded::<members::GiftHorses>(),
     ];
     const TABLES: &[Table<Self>] = tables::TABLES;
     type Parameters = Parameters;
@@ -70,6 +78,12 @@ impl Census for Forms {
             let stage = Stage::new::<order::PoolOrder>(&pool, "order".into(), members as u64);
             plan.want(Stage { grain: 256, ..stage }, 10.0);
         }
+        if plan.is_requested("reduced") {
+            plan.want(reduced::stage(&self.source, units, grain), 100.0);
+        }
+        if ["reduced", "temperatures", "gift-horses"].iter().any(|it| plan.is_requested(it)) {
+            members::plan(&self.members(), plan)?;
+        }
         Ok(())
     }
 
@@ -90,7 +104,7 @@ impl Census for Forms {
 
     fn smaller(&self) -> &'static str {
         match self.source {
-            Source::Domineering(_) => "a smaller board, or fewer --threads",
+            Source::Game(_) => "a smaller board, or fewer --threads",
             _ => "a smaller --left or --right, or a --sample",
         }
     }

@@ -6,8 +6,8 @@ use gamesweep_shared::budget::Budget;
 use gamesweep_shared::partizan::pool::{Bounds, Members, Pool, Prefixes, Whole};
 use serde::{Deserialize, Serialize};
 
+use super::game::Game;
 use crate::contract::*;
-use crate::domineering::OneBoard;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -16,8 +16,8 @@ pub enum Source {
     Whole(Sides),
     /// A unit is one draw.
     Sample { sides: Sides, seed: u64, size: u64 },
-    /// A unit is a choice of which first cells are covered.
-    Domineering(OneBoard),
+    #[serde(untagged)]
+    Game(Game),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

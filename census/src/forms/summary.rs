@@ -1,5 +1,7 @@
 //! The totals over all forms of a sweep.
 
+use std::ops::ControlFlow;
+
 use gamesweep_shared::memory::Map;
 use gamesweep_shared::partizan::pool::Sample;
 use gamesweep_shared::partizan::pool::{Distinct, Tally};
@@ -7,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::source::{self, Source};
 use crate::contract::*;
-use crate::domineering::with_solver;
 
 pub struct Summary;
 
@@ -48,24 +49,19 @@ impl Folded for Summary {
                         .for_each(|(sum, it)| *sum += it * it);
                 }
             }
-            Source::Domineering(board) => {
-                let (positions, mut reserved) = (board.positions()?, context.budget.reserve(0)?);
+            Source::Game(game) => {
+                let mut reserved = context.budget.reserve(0)?;
                 let (mut digests, mut met) = (Map::default(), Map::default());
-                with_solver(context, |solver| {
-                    positions.each(units, |_, position| {
-                        let form = solver.form(positions.frame, position)?;
-                        let (fate, value) = solver.values().follow(&form, &mut |_| {})?;
-                        totals.tally.add(&fate.into());
-                        if totals.values.is_known() && !met.contains_key(&value) {
-                            reserved.insert(&mut met, value, ())?;
-                            let digest =
-                                solver.values().digest(value, &mut digests, &mut reserved)?;
-                            let name =
-                                digest.as_chunks().0.iter().map(|&it| u16::from_le_bytes(it));
-                            reserved.add(totals.values.insert(name.collect(), 1))?;
-                        }
-                        Ok(())
-                    })
+                game.each_form(units, context, |_, form, values| {
+                    let (fate, value) = values.follow(form, &mut |_| {})?;
+                    totals.tally.add(&fate.into());
+                    if totals.values.is_known() && !met.contains_key(&value) {
+                        reserved.insert(&mut met, value, ())?;
+                        let digest = values.digest(value, &mut digests, &mut reserved)?;
+                        let name = digest.as_chunks().0.iter().map(|&it| u16::from_le_bytes(it));
+                        reserved.add(totals.values.insert(name.collect(), 1))?;
+                    }
+                    Ok(ControlFlow::Continue(()))
                 })?;
             }
         }

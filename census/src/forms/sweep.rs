@@ -4,8 +4,11 @@ use gamesweep_shared::budget::Budget;
 use gamesweep_shared::partizan::domineering::Board;
 use gamesweep_shared::partizan::domineering::positions::Positions;
 use gamesweep_shared::partizan::pool::{Members, MembersError, Prefixes};
+use gamesweep_shared::partizan::rulesets;
 use serde::{Deserialize, Serialize};
 
+use super::game::Game;
+use super::members::MembersOf;
 use super::source::{Sides, Source};
 use super::{bypassed, order};
 use crate::contract::*;
@@ -26,7 +29,6 @@ pub struct Parameters {
 
 const MAX_SAMPLE: u64 = 10u64.pow(15);
 const USUAL_LIST: u64 = 1000;
-const MAX_LIST: u64 = 100_000;
 
 /// A sweep of forms with checked parameters.
 pub struct Forms {
@@ -38,14 +40,18 @@ pub struct Forms {
     pub(super) members: Option<usize>,
 }
 
+/// Reads what follows `--pool`.
+pub fn checked_pool(pool: &str) -> Result<Members, BadParameters> {
+    Members::read(pool, &Budget::unlimited()).map_err(|error| match error {
+        MembersError::Day(_) => bad(format!("{error}. For example: --pool day2")),
+        _ => bad(error),
+    })
+}
+
 impl Forms {
     pub(super) fn checked(mut parameters: Parameters) -> Result<Self, BadParameters> {
         parameters.list.take_if(|list| *list == USUAL_LIST);
-        if let Some(list) = parameters.list.filter(|list| !(1..=MAX_LIST).contains(list)) {
-            return Err(bad(format!(
-                "--list {list} is not from 1 to {MAX_LIST}. For example: --list 50"
-            )));
-        }
+        parameters.list.map(list_length).transpose()?;
         match (parameters.pool.take(), parameters.game.take(), parameters.board.take()) {
             (Some(pool), None, None) => Self::of_pool(&pool, parameters),
             (None, Some(game), Some(board)) => Self::of_game(&game, &board, parameters),
@@ -55,11 +61,7 @@ impl Forms {
     }
 
     fn of_pool(pool: &str, mut parameters: Parameters) -> Result<Self, BadParameters> {
-        let mut members =
-            Members::read(pool, &Budget::unlimited()).map_err(|error| match error {
-                MembersError::Day(_) => bad(format!("{error}. For example: --pool day2")),
-                _ => bad(error),
-            })?;
+        let mut members = checked_pool(pool)?;
         let count = members.list.len();
         let [left, right] = [&mut parameters.left, &mut parameters.right].map(|bound| {
             bound.take_if(|bound| *bound >= count as u64);
@@ -93,31 +95,45 @@ impl Forms {
         Ok(Self { parameters, source, units, grain, members: Some(count) })
     }
 
-    fn of_game(game: &str, board: &str, mut parameters: Parameters) -> Result<Self, BadParameters> {
+    fn of_game(name: &str, start: &str, mut parameters: Parameters) -> Result<Self, BadParameters> {
         let refuse =
             |cause: String| bad(format!("{cause}. For example: --from-game domineering 4x4"));
-        if !game.trim().eq_ignore_ascii_case("domineering") {
-            return Err(refuse(format!("{game:?} is not a game that forms can come from")));
-        }
         let Parameters { left: None, right: None, sample: None, seed: None, .. } = parameters
         else {
             return Err(refuse("--left, --right, --sample and --seed are for pools only".into()));
         };
-        let board: Board = board.parse().map_err(bad)?;
-        let Some(positions) = Positions::new(&board) else {
-            let (cells, limit) = (board.free_cells(), Positions::MAX_CELLS);
-            return Err(refuse(format!(
-                "{board} has {cells} free cells, and the limit is {limit}"
-            )));
+        let (name, start, game, units, grain) = if name.trim().eq_ignore_ascii_case("domineering") {
+            let board: Board = start.parse().map_err(bad)?;
+            let Some(positions) = Positions::new(&board) else {
+                let (cells, limit) = (board.free_cells(), Positions::MAX_CELLS);
+                return Err(refuse(format!(
+                    "{board} has {cells} free cells, and the limit is {limit}"
+                )));
+            };
+            let game = Game::Domineering(OneBoard::new(&board));
+            ("domineering", board.to_string(), game, positions.units(), positions.grain())
+        } else {
+            let ruleset = rulesets::Game::read(name, start).map_err(bad)?;
+            let (name, start) = (ruleset.name(), ruleset.to_string());
+            let game = Game::Ruleset { name: name.into(), start: start.clone() };
+            (name, start, game, Game::UNITS, Game::UNITS / 64)
         };
-        (parameters.game, parameters.board) = (Some("domineering".into()), Some(board.to_string()));
-        let (source, units) = (Source::Domineering(OneBoard::new(&board)), positions.units());
-        Ok(Self { parameters, source, units, grain: positions.grain(), members: None })
+        (parameters.game, parameters.board) = (Some(name.into()), Some(start));
+        Ok(Self { parameters, source: Source::Game(game), units, grain, members: None })
     }
 
     pub(super) fn listing(&self) -> bypassed::Listing {
         let length = self.parameters.list.unwrap_or(USUAL_LIST);
         bypassed::Listing { source: self.source.clone(), length }
+    }
+
+    pub(super) fn members(&self) -> MembersOf {
+        match &self.source {
+            Source::Whole(sides) | Source::Sample { sides, .. } => {
+                MembersOf::Pool(sides.pool.clone())
+            }
+            Source::Game(game) => MembersOf::Game(game.clone()),
+        }
     }
 
     pub(super) fn pool(&self) -> Option<order::Named> {

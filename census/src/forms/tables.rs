@@ -3,7 +3,9 @@
 use gamesweep_shared::partizan::pool::Tally;
 
 use super::bypassed::Bypassed;
+use super::members::{GiftHorses, PoolProfile};
 use super::order::PoolOrder;
+use super::reduced::ReducedWidth;
 use super::source::Source;
 use super::summary::{Summary, Totals};
 use super::sweep::Forms;
@@ -22,6 +24,12 @@ pub const TABLES: &[Table<Forms>] = tables! {
         number: Count, of: Count, form: Position, after_deletion: Position, value: Value,
         deletions: Count, widened: Truth,
     ) => bypassed,
+    "reduced" on_request (
+        forms: Count, after_reduction: Count, after_reduced_form: Count, pool_values: Count,
+        pool_reduced: Count,
+    ) => reduced,
+    "temperatures" on_request (temperature: Value, values: Count) => temperatures,
+    "gift-horses" on_request (offers: Count, gift_horses: Count, unchanged: Count) => gift_horses,
 };
 
 fn totals(sweep: &Forms, outputs: &dyn Outputs) -> Result<Option<Totals>, ReadError> {
@@ -61,6 +69,33 @@ fn bypassed(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<
         let of = Cell::count(tally.need_bypass());
         sink(row![number, of, it.form, it.after_deletion, it.value, it.deletions, it.widened])
     })
+}
+
+fn reduced(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let (Some(Totals { tally, .. }), Some([forms, width]), Some(pool)) = (
+        totals(sweep, outputs)?,
+        outputs.folded::<ReducedWidth>(&sweep.source)?,
+        outputs.folded::<PoolProfile>(&sweep.members())?,
+    ) else {
+        return Ok(());
+    };
+    if forms != tally.forms {
+        let cause = format!("it counts {forms} forms of {}", tally.forms);
+        return Err(ReadError::damaged(&StageKey::of::<ReducedWidth>(&sweep.source), cause));
+    }
+    let [forms, canonical, reduced] = [forms, tally.amounts[2], width].map(Cell::count);
+    sink(row![forms, canonical, reduced, pool.values, pool.reduced])
+}
+
+fn temperatures(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let pool = outputs.folded::<PoolProfile>(&sweep.members())?.unwrap_or_default();
+    let row = |(temperature, values)| row![Cell::text(temperature), values];
+    pool.temperatures.into_iter().map(row).try_for_each(sink)
+}
+
+fn gift_horses(sweep: &Forms, outputs: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
+    let Some(it) = outputs.folded::<GiftHorses>(&sweep.members())? else { return Ok(()) };
+    sink(row![it.offers, it.gift_horses, it.unchanged])
 }
 
 fn shares(tally: &Tally) -> [(&'static str, u128); 4] {

@@ -1,11 +1,20 @@
-//! The `forms`, `domineering` and `recipes` censuses.
+//! The `forms`, `domineering`, `companies` and `recipes` censuses.
 
+mod companies;
 mod domineering;
 mod forms;
 #[allow(dead_code, reason = "the tests of the subject use the rest")]
 #[path = "../../../shared/tests/twins/domineering.rs"]
 mod grids;
+mod hottest;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/measures.rs"]
+mod measures;
+mod pools;
 mod recipes;
+#[allow(dead_code, reason = "the tests of the subject use the rest")]
+#[path = "../../../shared/tests/twins/rulesets.rs"]
+mod rulesets;
 #[allow(dead_code, reason = "the tests of the subject use the rest")]
 #[path = "../../../shared/tests/twins/trees.rs"]
 mod trees;

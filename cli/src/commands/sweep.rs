@@ -9,12 +9,12 @@ use gamesweep_proto::v1::{Steering, SubmitRequest, Sweep, SweepState};
 
 use super::wait::wait_and_print;
 use super::{forecast, serve};
-use crate::arguments::{Resume, Run, Submit, SweepArguments};
+use crate::arguments::{ResultArguments, Resume, Run, Submit, SweepArguments};
 use crate::client::on_end::as_failed;
 use crate::client::session::{self, Client, Session};
 use crate::failure::Failure;
 use crate::files::print;
-use crate::presentation::output::{Format, OutputArguments, SmallTable};
+use crate::presentation::output::{Format, SmallTable};
 use crate::process::local_workers::LocalWorkerArguments;
 use crate::text::say;
 
@@ -27,7 +27,7 @@ pub async fn run(arguments: Run) -> Result<(), Failure> {
         let forecast = move || forecast::dry_run(&*sweep, &workers, &results.output);
         return tokio::task::spawn_blocking(forecast).await.map_err(Failure::failed)?;
     }
-    let request = request(sweep, &results.output)?;
+    let request = request(sweep, &results)?;
     let mut settings = store.settings(Purpose::Run, IfMissing::Create);
     coordinator.network.apply(&mut settings);
     workers.others_may_join = settings.listen.is_some();
@@ -57,7 +57,7 @@ pub async fn run(arguments: Run) -> Result<(), Failure> {
 pub async fn submit(Submit { sweep, target, wait, results }: Submit) -> Result<(), Failure> {
     results.check()?;
     let (wait, output) = (wait || results.plot.is_wanted(), &results.output);
-    let (request, workers) = (request(sweep, output)?, LocalWorkerArguments::default());
+    let (request, workers) = (request(sweep, &results)?, LocalWorkerArguments::default());
     let purpose = if wait { Purpose::Run } else { Purpose::Brief };
     let settings = expecting(&workers, target.store.settings(purpose, IfMissing::Create));
     let work = async |client: &mut Client| {
@@ -131,10 +131,14 @@ fn expecting(workers: &LocalWorkerArguments, mut settings: Settings) -> Settings
 }
 
 /// Checked here as well as by the coordinator, so that bad input makes no store.
-fn request(arguments: SweepArguments, output: &OutputArguments) -> Result<SubmitRequest, Failure> {
-    let SweepArguments { census, label, check } = arguments;
+fn request(arguments: SweepArguments, results: &ResultArguments) -> Result<SubmitRequest, Failure> {
+    let SweepArguments { mut census, label, check } = arguments;
+    let tables = results.output.tables();
+    if !results.plot.is_wanted() {
+        census.narrow_to(&tables);
+    }
     let (census, parameters) = census.parameters()?;
-    let (sweep, tables) = (catalog().sweep(census, &parameters)?, output.tables());
+    let sweep = catalog().sweep(census, &parameters)?;
     tables.iter().try_for_each(|table| sweep.table(table).map(drop))?;
     let parameters = sweep.parameters().to_string();
     Ok(SubmitRequest { census: census.into(), parameters, tables, label, check })

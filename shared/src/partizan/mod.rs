@@ -17,16 +17,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub mod companies;
 pub mod domineering;
 mod error;
+mod frame;
+#[doc(hidden)]
+pub mod measures;
 #[doc(hidden)]
 pub mod pool;
+pub mod rulesets;
 mod side;
 mod text;
 mod values;
 
 pub use crate::ParseError;
 pub use error::{Error, Limit};
+pub use measures::{Dyadic, ReducedStep, Thermograph};
 pub use side::Side;
 pub use text::Notation;
 pub use values::{Form, Outcome, Step, Value, Values};

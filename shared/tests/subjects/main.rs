@@ -8,6 +8,8 @@ mod octal_closures;
 mod octal_play;
 mod octal_sections;
 mod octal_spelling;
+mod partizan_measures;
+mod partizan_rulesets;
 mod partizan_text;
 mod partizan_values;
 mod quotient_checker;

@@ -26,6 +26,12 @@ fn every_spelling_is_read_and_printed_in_both_notations() {
         ("Tiny(2);tiny(2);{0||0|-2};-Miny(2)", "{0|{0|-2}}", "Tiny(2)"),
         ("{0||0|-1};Tiny", "{0|{0|-1}}", "Tiny(1)"),
         ("2Miny(1/2);{5/2|2||2}", "{{5/2|2}|2}", "2Miny(1/2)"),
+        ("^[2];^ [ 2 ];^+^<2>;{^|*};-v[2]", "{^|*}", "{^|*}"),
+        ("^<2>;↑<2>;{0|v*};^[2]-^[1]", "{0|v*}", "{0|v*}"),
+        ("v<3>;^[2] - ^[3]", "{{0,^*|0}|0}", "{0,^*|0||0}"),
+        ("1/2v[2]*;1 / 2 v[2] *;1/2+*-^[2]", "{1/2|1/2,1/2v*}", "{1/2|1/2,1/2v*}"),
+        ("{ 1 * | 0 };{1*|0}", "{1*|0}", "{1*|0}"),
+        ("2 Tiny (1);2Tiny", "{2|{2|1}}", "2Tiny(1)"),
         ("{0,*|1}", "1/2", "1/2"),
         ("{3|2||1}", "{{3|2}|1}", "{3|2||1}"),
         ("{4|3||2|||1}", "{{{4|3}|2}|1}", "{{4|3||2}|1}"),
@@ -80,6 +86,11 @@ fn a_refusal_points_at_the_place() {
         ("{0,|1}", 3, "a value should be"),
         ("0|1", 1, "no braces"),
         ("↑ 2", 2, "'2'"),
+        ("{0 *|1}", 3, "a comma"),
+        ("^[0]", 2, "from 1"),
+        ("^[2>", 3, "] should be"),
+        ("^<>", 2, "a whole number"),
+        ("1+^[99999999999]", 2, "1000 deep"),
         ("0.5", 1, "fraction"),
         ("", 0, "ends"),
         ("up", 0, "'u'"),
@@ -128,7 +139,7 @@ fn no_text_overflows_a_small_stack_or_runs_on() {
 fn any_jumble_of_symbols_is_read_or_refused() {
     let (mut values, mut random) = (store(), Rng::with_seed(0));
     let symbols: Vec<_> =
-        "{ { } } | | || , 0 1 2 / * ^ v + - +- ( ) Tiny ± \t".split(' ').collect();
+        "{ { } } | | || , 0 1 2 / * ^ v + - +- ( ) Tiny ± \t [ ] < >".split(' ').collect();
     let mut read = 0;
     for _ in 0..100_000 {
         let text: String =

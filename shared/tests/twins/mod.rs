@@ -4,6 +4,8 @@
 
 pub mod cram;
 pub mod domineering;
+pub mod measures;
 pub mod octal;
 pub mod presented;
+pub mod rulesets;
 pub mod trees;

@@ -113,3 +113,65 @@ fn a_sum_of_boards_needs_no_quotes() {
     let lab = Lab::new();
     assert_eq!(lab.ok("solve domineering 3 x 4 + 2x2"), lab.ok("solve domineering 3x4+2x2"));
 }
+
+#[test]
+fn the_known_measures_of_single_values() {
+    let lab = Lab::new();
+    let solve = |subject: &str, position: &str| {
+        // To `rows`, a line that starts with a taken cell would be a comment.
+        let csv = lab.ok(&format!("solve {subject} {position} --format csv"));
+        rows(&csv.replace("\n#", "\n #")).remove(0)
+    };
+    let known = rows(include_str!("../../known/partizan_values.csv"));
+    for same in known.chunk_by(|one, other| one["position"] == other["position"]) {
+        let row = solve(&same[0]["subject"], &same[0]["position"]);
+        for known in same {
+            assert_eq!(row[&known["column"]], solve("form", &known["value"])["value"], "{known:?}");
+        }
+    }
+    assert_eq!(solve("form", "+-1")["atomic_weight"], "");
+    assert_eq!(solve("col", "R-.-R-.-L-.-R-.-R-.+---")["value"], "7/8");
+    assert_eq!(solve("clobber", "xox|ox.")["value"], "{^^*|*,v}");
+    assert_eq!(solve("toads-and-frogs", "tt.ff")["value"], "*");
+    lab.fails("solve clobber xoz", 2, "'z'");
+}
+
+#[test]
+fn a_measure_past_a_limit_leaves_the_value_an_answer() {
+    let outcome =
+        Lab::new().fails("solve form {{1|*1023}|v} --format csv", 0, "atomic_weight is left");
+    assert_eq!(rows(&outcome.stdout)[0]["temperature"], "0");
+}
+
+#[test]
+fn steps_show_the_way_to_the_reduced_form() {
+    assert_eq!(
+        Lab::new().ok("solve form {1,{2|^}|v} --table reduced-steps --format csv"),
+        "step,form,side,reduction,option,because,result\n\
+         1,^,,number,,both stops are 0,0\n\
+         2,v,,number,,both stops are 0,0\n\
+         3,\"{1,{2|0}|0}\",Left,bypass,{2|0},\"0 <=Inf {1,{2|0}|0}\",{1|0}\n"
+    );
+}
+
+#[test]
+fn a_thermograph_is_drawn_with_exact_numbers() {
+    let lab = Lab::new();
+    lab.ok("solve domineering 2x3 --plot walls.svg");
+    let svg = std::fs::read_to_string(lab.path("walls.svg")).unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let texts = Vec::from_iter(document.descendants().filter_map(|node| node.text()));
+    assert!(["Temperature 5/4, mean 3/4", "-1/2", "mast"].iter().all(|it| texts.contains(it)));
+    lab.fails("solve form ^ --plot walls.png", 2, "SVG");
+}
+
+#[test]
+fn the_hottest_are_the_same_on_any_workers_and_need_no_value_of_the_board() {
+    let (lab, sweep) = (Lab::new(), "run domineering 4x4 --list 1 --format csv");
+    let hottest = lab.ok(&format!("{sweep} --table hottest --workers 2 --threads 1 --check 1"));
+    assert_eq!(hottest, Lab::new().ok(&format!("{sweep} --table hottest --threads 1")));
+    assert_eq!(rows(&hottest)[0]["temperature"], "7/4");
+    assert_eq!(rows(&lab.ok(sweep))[0]["outcome"], "N");
+    lab.fails("run domineering 9x9 --table hottest", 3, "at most 64 cells");
+    lab.fails("run domineering 3x3 --table margins --rule luck", 2, "weighted-replies");
+}

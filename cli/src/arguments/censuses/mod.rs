@@ -1,5 +1,6 @@
 //! Each census's arguments. They become JSON parameters, which the census itself checks.
 
+mod companies;
 mod cram;
 mod domineering;
 mod forms;
@@ -43,5 +44,15 @@ censuses! {
     "cram" => Cram(cram::Boards),
     "forms" => Forms(forms::Arguments),
     "domineering" => Domineering(domineering::Arguments),
+    "companies" => Companies(companies::Arguments),
     "recipes" => Recipes(recipes::Arguments),
+}
+
+impl CensusArguments {
+    /// Leaves out work that is done unasked, where it would take far longer than these tables.
+    pub fn narrow_to(&mut self, tables: &[String]) {
+        if let Self::Domineering(arguments) = self {
+            arguments.no_values |= tables == ["hottest"];
+        }
+    }
 }

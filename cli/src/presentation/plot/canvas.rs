@@ -16,6 +16,8 @@ const WIDTH: f64 = 880.0;
 /// As many as fit on a line of the smallest type.
 const WORD_CHARACTERS: usize = 125;
 
+pub const COMMAND_CHARACTERS: usize = 400;
+
 pub const WASH: &str = "#f0f2f5";
 
 /// The opacity of a colour that text stands on.

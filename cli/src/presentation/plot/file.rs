@@ -45,7 +45,9 @@ impl PlotArguments {
     }
 
     pub async fn draw(&self, client: &mut Client, sweep: &str) -> Result<(), Failure> {
-        let Some(path) = &self.plot else { return Ok(()) };
+        if !self.is_wanted() {
+            return Ok(());
+        }
         // Each read that fails in this way has had one damaged stage set aside, so this ends.
         let excerpt = loop {
             match plotted_table(client, sweep).await {
@@ -53,7 +55,12 @@ impl PlotArguments {
                 outcome => break outcome?,
             }
         };
-        write(path, &page::draw(&excerpt))
+        self.save(&page::draw(&excerpt))
+    }
+
+    pub fn save(&self, svg: &str) -> Result<(), Failure> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        write(path, svg)
             .map_err(|error| Failure::failed(format!("cannot write {path:?}: {}", error.kind())))
     }
 }

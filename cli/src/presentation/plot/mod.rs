@@ -12,6 +12,7 @@ mod page;
 mod scale;
 #[cfg(test)]
 mod tests;
+pub mod thermograph;
 
 pub use file::PlotArguments;
 pub use page::{ROWS, draw};

@@ -3,14 +3,13 @@
 use gamesweep_census::catalog;
 use gamesweep_census::plot::{Part, Plot, Record, count};
 
-use super::canvas::Canvas;
+use super::canvas::{COMMAND_CHARACTERS, Canvas};
 use super::{boards, chart, listing};
 use crate::client::table_reader::Excerpt;
 use crate::text::elided;
 
 /// The most rows that are drawn. It is as many as a list of boards may have.
 pub const ROWS: usize = 10_000;
-const COMMAND_CHARACTERS: usize = 400;
 
 pub fn draw(Excerpt { sweep, finished, columns, rows, is_cut, .. }: &Excerpt) -> String {
     let rows = Vec::from_iter(rows.iter().map(|cells| Record { columns, cells }));

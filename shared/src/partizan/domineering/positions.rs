@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::Board;
-pub use super::frame::{Cells, Frame};
-pub use super::margins::Pair;
+pub use super::rules::{Pair, Rule};
 use crate::partizan::Side;
+pub use crate::partizan::frame::{Cells, Frame};
 
 pub struct Positions {
     pub frame: Frame,

@@ -5,10 +5,13 @@
 //! is G's *signature*. Given that, each side reduces without regard to the other.
 
 mod classes;
+mod games;
 mod matrix;
 mod members;
 mod order;
+mod profile;
 mod reduce;
+mod reduced_widths;
 mod relations;
 mod sample;
 mod sides;
@@ -19,6 +22,8 @@ pub use super::values::Fate;
 pub use matrix::Place;
 pub use members::{Members, MembersError};
 pub use order::Order;
+pub use profile::{Offers, Profile};
+pub use reduced_widths::ReducedWidths;
 pub use relations::Pool;
 pub use sample::Sample;
 pub use sides::{Bounds, Prefixes};

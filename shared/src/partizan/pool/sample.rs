@@ -114,6 +114,11 @@ impl<'a> Sample<'a> {
     pub fn sides(&self) -> [&[Place]; 2] {
         [&self.sides[0], &self.sides[1]]
     }
+
+    /// What deleting left of it.
+    pub fn after_deletion(&self) -> [&[Place]; 2] {
+        [&self.antichains[0], &self.antichains[1]]
+    }
 }
 
 #[cfg(test)]

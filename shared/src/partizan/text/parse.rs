@@ -4,10 +4,12 @@
 //! list  = [sum {"," sum}]
 //! sum   = [sign] term {sign term}        sign = "+" | "-" | "+-"
 //! term  = [number | "{" body "}" | "(" sum ")"] [ups] [nimber] [tiny]
+//! ups   = arrows [count] | arrow "[" count "]" | arrow "<" count ">"
 //! body  = list bars list {bars list}     the longest bar divides first
 //! ```
 //!
-//! The parts of a term are added, and a sign belongs to the first: `-1^` is -1 + ^.
+//! The parts of a term are added, and a sign belongs to the first: `-1^` is -1 + ^. Spaces may stand
+//! between the parts, but not before a count: `* 2` could as well be `* + 2`.
 
 use crate::partizan::values::{Number, NumberUpStar, deeper};
 use crate::partizan::{Error, Form, Limit, ParseError, Value, Values};
@@ -148,6 +150,15 @@ impl Parser<'_> {
         self.peek()
     }
 
+    /// Passes over spaces if one of these symbols follows them, and would go on with the term.
+    fn space_before(&mut self, symbols: &str) {
+        let place = self.place;
+        let goes_on = self.next_symbol().is_some_and(|next| symbols.contains(next));
+        if !goes_on || self.is_list && self.nesting == 0 {
+            self.place = place;
+        }
+    }
+
     /// Takes a word, in any case, if it comes next.
     fn take(&mut self, word: &str) -> bool {
         let mut rest = self.text[self.place..].iter();
@@ -230,7 +241,11 @@ impl Parser<'_> {
                 _ => self.number()?,
             });
         }
-        parts.extend([self.ups()?, self.nimber()?, self.tiny()?].into_iter().flatten());
+        // Nobody writes 0 + * as `0 *`, so among options a comma is missing there.
+        let is_zero = self.text[start..self.place] == ['0'];
+        if !(is_zero && self.nesting > 0 && self.peek().is_some_and(char::is_whitespace)) {
+            parts.extend([self.ups()?, self.nimber()?, self.tiny()?].into_iter().flatten());
+        }
         let Some((&first, rest)) = parts.split_first() else { return self.unexpected("a value") };
         let first = match sign {
             Sign::Minus => self.values.negative(first).at(start)?,
@@ -341,24 +356,27 @@ impl Parser<'_> {
     fn number(&mut self) -> Result<Option<Value>, Fault> {
         let start = self.place;
         let Some(mut numerator) = self.digits(Limit::Magnitude)? else { return Ok(None) };
-        let (mut denominator, mark) = (1, self.place);
+        self.space_before("/");
+        let (mut denominator, mut mark) = (1, self.place);
         if self.peek() == Some('.') {
             return fault(mark, "decimals are not read; write a fraction, such as 3/2");
         }
         if self.take("/") {
+            self.next_symbol();
+            mark = self.place;
             let Some(digits) = self.digits(Limit::Denominator)? else {
                 return self.unexpected("a denominator");
             };
             denominator = digits;
         }
         if denominator == 0 {
-            return fault(mark + 1, "the denominator is 0");
+            return fault(mark, "the denominator is 0");
         }
         let mut exponent = denominator.trailing_zeros();
         let odd_part = denominator >> exponent;
         if numerator % odd_part != 0 {
             let cause = "is not a power of two, so this number is no short game";
-            return fault(mark + 1, format!("the denominator {denominator} {cause}"));
+            return fault(mark, format!("the denominator {denominator} {cause}"));
         }
         let twos = exponent.min(numerator.trailing_zeros());
         (numerator, exponent) = ((numerator / odd_part) >> twos, exponent - twos);
@@ -371,6 +389,7 @@ impl Parser<'_> {
     }
 
     fn ups(&mut self) -> Result<Option<Value>, Fault> {
+        self.space_before("^v⇑⇓");
         let start = self.place;
         let (arrow, each) = match self.peek() {
             Some(arrow @ '^') => (arrow, 1),
@@ -381,12 +400,47 @@ impl Parser<'_> {
         };
         let mut count = self.take_run(arrow) as i64;
         if count == 1 && matches!(arrow, '^' | 'v') {
+            self.space_before("[<");
+            if let Some(open @ ('[' | '<')) = self.peek() {
+                let up = self.uptimal(open, start)?;
+                return if each > 0 { Ok(up) } else { self.values.negative(up) }
+                    .map(Some)
+                    .at(start);
+            }
             count = self.digits(Limit::Ups)?.unwrap_or(1);
         }
         self.infinitesimal(count * each, 0, start).map(Some)
     }
 
+    /// `^<n>` is up-nth, {0 | * - `^[n-1]`}. `^[n]` is the sum of the first n, {`^[n-1]` | *}.
+    fn uptimal(&mut self, open: char, start: usize) -> Result<Value, Fault> {
+        self.place += 1;
+        self.next_symbol();
+        let count = match (self.place, self.digits(Limit::Depth)?) {
+            (_, None) => return self.unexpected("a whole number"),
+            (place, Some(0)) => return fault(place, "uptimals are counted from 1"),
+            (_, Some(count)) => count,
+        };
+        let close = if open == '[' { "]" } else { ">" };
+        self.next_symbol();
+        if !self.take(close) {
+            return self.unexpected(close);
+        }
+        let (star, values) = (self.infinitesimal(0, 1, start)?, &mut *self.values);
+        let mut build = || {
+            let mut next = |sum| values.value(&Form::new(&[sum], &[star]));
+            let before = (1..count).try_fold(Value::ZERO, |sum, _| next(sum))?;
+            if open == '[' {
+                return next(before);
+            }
+            let reply = values.negative(before).and_then(|down| values.sum(star, down))?;
+            values.value(&Form::new(&[Value::ZERO], &[reply]))
+        };
+        build().at(start)
+    }
+
     fn nimber(&mut self) -> Result<Option<Value>, Fault> {
+        self.space_before("*");
         let start = self.place;
         if !self.take("*") {
             return Ok(None);
@@ -397,10 +451,12 @@ impl Parser<'_> {
 
     /// Tiny(G) is {0 || 0 | -G}, and Miny(G) its negative. With no subscript, G is 1.
     fn tiny(&mut self) -> Result<Option<Value>, Fault> {
+        self.space_before("TtMm");
         let (start, is_tiny) = (self.place, self.take("tiny"));
         if !is_tiny && !self.take("miny") {
             return Ok(None);
         }
+        self.space_before("(");
         let subscript = match self.peek() {
             Some('(') => self.bracketed(Self::sum)?,
             _ => self.values.number(Number::new(1, 0).at(start)?).at(start)?,

@@ -18,6 +18,24 @@ impl Values {
         if low < high {
             return self.number(Number::simplest_between(low, high)?);
         }
+        let sides = self.canonical_sides(given)?;
+        self.intern(sides)
+    }
+
+    /// Whether a form reduces to this value. What it reduces to is not added to the store.
+    pub(crate) fn reduces_to(&mut self, given: &[Options; 2], value: Value) -> Result<bool, Error> {
+        let [low, high] = self.best_stops(given);
+        if low < high {
+            return Ok(Number::simplest_between(low, high)?.stops() == self.node(value).stops);
+        }
+        let mut sides = self.canonical_sides(given)?;
+        sides.iter_mut().for_each(|side| self.sort(side));
+        Ok(sides == self.sides(value)?)
+    }
+
+    /// The options of the canonical form, in no order, of a form that is no number.
+    #[inline]
+    fn canonical_sides(&mut self, given: &[Options; 2]) -> Result<[Options; 2], Error> {
         let mut sides = [Options::new(), Options::new()];
         for side in Side::BOTH {
             for &option in &given[side] {
@@ -42,12 +60,17 @@ impl Values {
                 }
             }
         }
-        self.intern(sides)
+        Ok(sides)
     }
 
     /// Adds an option to an antichain unless it is dominated, and deletes those that it dominates.
     #[inline]
-    fn admit(&mut self, side: Side, kept: &mut Options, option: Value) -> Result<bool, Error> {
+    pub(crate) fn admit(
+        &mut self,
+        side: Side,
+        kept: &mut Options,
+        option: Value,
+    ) -> Result<bool, Error> {
         for &rival in kept.iter() {
             if self.is_no_better(side, option, rival)? {
                 return Ok(false);

@@ -9,7 +9,7 @@ mod store;
 
 pub use compare::Outcome;
 pub use form::{Form, Options, Value};
-pub use number::{Number, NumberUpStar};
+pub use number::{AdornedStop, Number, NumberUpStar};
 pub use steps::{Fate, Step, pairs};
 pub use store::Values;
 pub(crate) use store::deeper;

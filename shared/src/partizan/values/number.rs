@@ -42,6 +42,16 @@ impl Number {
         32 - self.0.trailing_zeros().min(32)
     }
 
+    /// The inverse of [`Self::new`].
+    pub fn fraction(self) -> (i64, u32) {
+        (self.0 >> (32 - self.exponent()), self.exponent())
+    }
+
+    /// The number of options in the canonical form.
+    pub fn width(self) -> usize {
+        usize::from(self.0 != 0) + usize::from(self.exponent() > 0)
+    }
+
     /// The canonical form has at most one option on a side.
     fn option(self, side: Side) -> Result<Option<Self>, Limit> {
         let step = Self(-side.sign() * (ONE >> self.exponent()));
@@ -72,9 +82,9 @@ impl Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.exponent() {
-            0 => write!(formatter, "{}", self.0 >> 32),
-            exponent => write!(formatter, "{}/{}", self.0 >> (32 - exponent), 1u64 << exponent),
+        match self.fraction() {
+            (integer, 0) => write!(formatter, "{integer}"),
+            (numerator, exponent) => write!(formatter, "{numerator}/{}", 1u64 << exponent),
         }
     }
 }
@@ -82,7 +92,7 @@ impl fmt::Display for Number {
 /// A stop that knows who moves there: Conway's *section*, a cut just below or above a number.
 ///
 /// G ≤ x exactly if G's left stop is below x, and G ≥ x exactly if its right stop is above x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AdornedStop(i64);
 
 impl AdornedStop {
@@ -91,6 +101,11 @@ impl AdornedStop {
 
     pub fn number(self) -> Number {
         Number((self.0 + 1) & !3)
+    }
+
+    /// The greatest integer below the cut.
+    pub fn integer_below(self) -> i64 {
+        self.0 >> 32
     }
 }
 

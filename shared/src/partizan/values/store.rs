@@ -43,6 +43,11 @@ impl Node {
         self.stops[0] < self.stops[1]
     }
 
+    pub fn integer(&self) -> Option<i32> {
+        let (numerator, exponent) = self.stops[0].number().fraction();
+        (self.is_number() && exponent == 0).then_some(numerator as i32)
+    }
+
     #[inline]
     fn span(&self, side: Side) -> Range<usize> {
         let [left, right] = self.widths.map(usize::from);

@@ -1,6 +1,6 @@
 //! Sets of cells on a board of any shape.
 
-use super::Board;
+use crate::grid::Board;
 use crate::partizan::Side;
 
 /// Bit `row * stride + column` stands for a cell.
@@ -9,15 +9,15 @@ pub type Cells = u128;
 /// The size of a board, and how its cells are numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
-    pub(super) rows: u32,
-    pub(super) columns: u32,
+    pub(crate) rows: u32,
+    pub(crate) columns: u32,
     /// 8 if the board fits in a square of 8, so that its cells need no conversion.
-    pub(super) stride: u32,
+    pub(crate) stride: u32,
     first_column: Cells,
 }
 
 /// The cells of a set, one by one.
-pub(super) fn each(mut cells: Cells) -> impl Iterator<Item = Cells> {
+pub(crate) fn each(mut cells: Cells) -> impl Iterator<Item = Cells> {
     std::iter::from_fn(move || {
         let cell = cells & cells.wrapping_neg();
         cells ^= cell;
@@ -44,21 +44,21 @@ impl Frame {
     }
 
     /// Rows and columns, in reading order.
-    pub(super) fn places(self) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn places(self) -> impl Iterator<Item = (u32, u32)> {
         (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| (row, column)))
     }
 
-    pub(super) fn cell(self, (row, column): (u32, u32)) -> Cells {
+    pub(crate) fn cell(self, (row, column): (u32, u32)) -> Cells {
         1 << (row * self.stride + column)
     }
 
-    pub(super) fn is_square(self) -> bool {
+    pub(crate) fn is_square(self) -> bool {
         self.rows <= 8 && self.columns <= 8
     }
 
     /// The cells below these for Left, or to their right for Right. They may lie past the last row.
     #[inline]
-    pub(super) fn after(self, cells: Cells, side: Side) -> Cells {
+    pub(crate) fn after(self, cells: Cells, side: Side) -> Cells {
         match side {
             Side::Left => cells.unbounded_shl(self.stride),
             Side::Right => (cells & !(self.first_column << (self.columns - 1))) << 1,
@@ -75,28 +75,31 @@ impl Frame {
 
     /// The first cell of each domino that a side can place.
     #[inline]
-    pub(super) fn starts(self, cells: Cells, side: Side) -> Cells {
+    pub(crate) fn starts(self, cells: Cells, side: Side) -> Cells {
         cells & self.before(cells, side)
     }
 
     /// The positions to which a side can move.
     #[inline]
-    pub(super) fn options(self, cells: Cells, side: Side) -> impl Iterator<Item = Cells> {
+    pub(crate) fn options(self, cells: Cells, side: Side) -> impl Iterator<Item = Cells> {
         each(self.starts(cells, side)).map(move |start| cells ^ start ^ self.after(start, side))
     }
 
+    /// The cells next to any of these. They may lie past the last row.
+    #[inline]
+    pub(crate) fn neighbours(self, cells: Cells) -> Cells {
+        let [vertical, horizontal] =
+            Side::BOTH.map(|side| self.before(cells, side) | self.after(cells, side));
+        vertical | horizontal
+    }
+
     /// The connected regions, without lone cells.
-    pub(super) fn regions(self, cells: Cells) -> impl Iterator<Item = Cells> {
-        let neighbours = move |cells: Cells| {
-            let [vertical, horizontal] =
-                Side::BOTH.map(|side| self.before(cells, side) | self.after(cells, side));
-            vertical | horizontal
-        };
-        let mut rest = cells & neighbours(cells);
+    pub(crate) fn regions(self, cells: Cells) -> impl Iterator<Item = Cells> {
+        let mut rest = cells & self.neighbours(cells);
         std::iter::from_fn(move || {
             let (mut region, mut smaller) = (each(rest).next()?, 0);
             while region != smaller {
-                (region, smaller) = ((region | neighbours(region)) & rest, region);
+                (region, smaller) = ((region | self.neighbours(region)) & rest, region);
             }
             rest ^= region;
             Some(region)
@@ -108,7 +111,7 @@ impl Frame {
     }
 
     /// The three mirror images on the same board: a half turn, and two flips.
-    pub(super) fn images(self, cells: Cells) -> [Cells; 3] {
+    pub(crate) fn images(self, cells: Cells) -> [Cells; 3] {
         let end = (self.rows - 1) * self.stride + self.columns;
         let turned = |cells: Cells| cells.reverse_bits() >> (Cells::BITS - end);
         let flipped = if self.rows <= self.columns {
@@ -131,8 +134,19 @@ impl Frame {
         (region >> (top * self.stride + left), bottom - top + 1, columns.ilog2() - left + 1)
     }
 
+    /// The least mirror image of a region, moved into the corner. It is given in disjoint parts.
+    pub(crate) fn least_image<const N: usize>(self, parts: [Cells; N]) -> [Cells; N] {
+        let cornered = |parts: [Cells; N]| {
+            let region: Cells = parts.iter().sum();
+            let shift = region.trailing_zeros() - self.cornered(region).0.trailing_zeros();
+            parts.map(|part| part >> shift)
+        };
+        let images = parts.map(|part| self.images(part));
+        (0..3).map(|image| cornered(images.map(|it| it[image]))).fold(cornered(parts), Ord::min)
+    }
+
     /// A region in a square of 8 if it fits, and otherwise the least of its images in the corner.
-    pub(super) fn name(self, region: Cells) -> Result<u64, Cells> {
+    pub(crate) fn name(self, region: Cells) -> Result<u64, Cells> {
         let (region, rows, columns) = self.cornered(region);
         if rows <= 8 && columns <= 8 {
             return Ok((0..rows).map(|row| (self.row(region, row) as u64) << (8 * row)).sum());
