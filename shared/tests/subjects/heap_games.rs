@@ -88,6 +88,15 @@ fn weights_that_pass_32_bits_cut_nothing() {
 }
 
 #[test]
+fn heaps_get_levels_where_their_multisets_are_past_counting() {
+    let row =
+        |heap| if heap > 140 { format!("{heap}:{0}+{0}", heap - 1) } else { format!("{heap}:0") };
+    let game = format!("rules({})", Vec::from_iter((1..=160).map(row)).join(";")).parse().unwrap();
+    let choice = Scope { game, count: 2, largest: 160 }.choose(None, &Budget::unlimited()).unwrap();
+    assert!(choice.levels >= 140 && choice.steps().is_finite(), "{}", choice.levels);
+}
+
+#[test]
 fn the_genus_follows_the_mex_rule() {
     let (mut random, budget) = (Rng::with_seed(2), Budget::unlimited());
     for _ in 0..100 {

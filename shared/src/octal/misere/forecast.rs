@@ -12,6 +12,8 @@ use crate::octal::tuning::{
 
 /// Multisets are counted for at most so many weights.
 const MAX_WEIGHTS: usize = 1 << 18;
+/// A count stops here. An infinite one would make costs that cannot be compared.
+const MAX_MULTISETS: f64 = 1e100;
 
 /// It is the same on every machine: roots, unlike `powf`, are rounded alike everywhere.
 pub struct Choice {
@@ -156,7 +158,7 @@ fn count_multisets(rules: &Ruleset, heaps: &[Heap]) -> Vec<f64> {
         };
         let large = heaps.chunk_by(Heap::eq).filter(|copies| copies[0] > levels);
         let light: f64 = by_weight.iter().sum();
-        multisets[usize::from(levels)] = light.min(large.map(choices).product());
+        multisets[usize::from(levels)] = light.min(large.map(choices).product()).min(MAX_MULTISETS);
     }
     multisets
 }
