@@ -2,6 +2,7 @@
 //!
 //! Each census has a folder, in which `mod.rs` implements [`Census`] and uses all the other files.
 
+mod certificate;
 mod companies;
 mod contract;
 mod cram;
@@ -16,6 +17,7 @@ mod semigroups;
 mod staircase;
 mod sylver;
 
+pub use certificate::{CERTIFICATES, Certificate};
 pub use contract::*;
 
 /// Every census that the product offers.

@@ -1,7 +1,8 @@
 //! Files, and the standard streams that stand in for them.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -31,6 +32,19 @@ pub fn draft(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// A file with the usual permissions, to be renamed to `path` once it is whole.
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))
+}
+
+pub fn why_unwritable(path: &Path) -> Option<String> {
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Some("it is a folder".into());
+    }
+    let error = draft_beside(path).err()?;
+    Some(format!("no file can be made in {:?}: {}", folder_of(path), error.kind()))
 }
 
 pub fn print(line: impl std::fmt::Display) -> Result<(), Failure> {

@@ -19,6 +19,9 @@ pub struct Plan<'a> {
     pub later_cost: f64,
     /// Set if the sweep ends short of what was asked: why, and what would help.
     pub limit: Option<String>,
+    /// Set if all the ready stages only add to tables that an earlier release called finished. A
+    /// finished sweep is then reopened, and has not lost stages.
+    pub only_adds: bool,
     on_request: &'a [String],
 }
 
@@ -33,6 +36,7 @@ impl<'a> Plan<'a> {
             finished_cost: 0.0,
             later_cost: 0.0,
             limit: None,
+            only_adds: false,
             on_request,
         }
     }

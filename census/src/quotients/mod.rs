@@ -1,10 +1,14 @@
 //! The `quotients` census: misère quotients and their periods, for a list of games or an atlas.
 //!
 //! Each game is a [`stage`] of one unit. Its key holds the last heap and the effort, but a sweep
-//! takes what [`earlier`] ones stored wherever its own stage would give the same.
+//! takes what [`earlier`] ones stored wherever its own stage would give the same, and solves only
+//! one of the games that are [`shifts`] of one another. Where a game ends at its limit, a second
+//! stage tries to prove the next quotient [`infinite`].
 
 mod earlier;
+mod infinite;
 mod plot;
+mod shifts;
 mod stage;
 mod sweep;
 mod tables;
@@ -14,9 +18,11 @@ use gamesweep_shared::octal::quotient::{DEFAULT_EFFORT, Ending, LAST_HEAP, MAX_E
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::earlier::Earlier;
+use self::earlier::{Earlier, Finished};
+use self::infinite::{InfiniteQuotient, Question};
 use self::stage::{Attempt, GameQuotient};
 pub use self::sweep::Quotients;
+use self::sweep::Source;
 use crate::contract::plot::{Plot, Record};
 use crate::contract::*;
 use crate::heap_games::{GameList, Rules, plan_with_rules};
@@ -33,6 +39,8 @@ pub struct Parameters {
 
 /// The coordinator looks at every ready stage whenever one ends, so a large atlas offers a part.
 const READY_AT_ONCE: usize = 1024;
+/// Against 1 for a game's first stage.
+const PROOF_COST: f64 = 0.5;
 
 fn refuse(cause: String) -> BadParameters {
     BadParameters(format!("{cause}. For example: kayles 0.156 --to 10000, or --digits 2 --to 200"))
@@ -47,7 +55,11 @@ fn within(name: &str, value: u64, most: u64) -> Result<u64, BadParameters> {
 
 impl Census for Quotients {
     const NAME: &str = "quotients";
-    const KINDS: &[Kind] = &[Kind::folded::<GameQuotient>(), Kind::concatenated::<Rules>()];
+    const KINDS: &[Kind] = &[
+        Kind::folded::<GameQuotient>(),
+        Kind::folded::<InfiniteQuotient>(),
+        Kind::concatenated::<Rules>(),
+    ];
     const TABLES: &[Table<Self>] = tables::TABLES;
     type Parameters = Parameters;
 
@@ -57,7 +69,8 @@ impl Census for Quotients {
         let list = GameList::new(games, digits, to)?;
         let attempts =
             list.games.iter().map(|it| Attempt { game: it.name(), to, effort }).collect();
-        Ok(Self { list, attempts, to, effort, earlier: Earlier::default() })
+        let originals = shifts::originals(&list.games);
+        Ok(Self { list, attempts, originals, to, effort, earlier: Earlier::default() })
     }
 
     fn parameters(&self) -> Value {
@@ -93,16 +106,28 @@ impl Census for Quotients {
 
 impl Quotients {
     fn want_all(&self, plan: &mut Plan) -> Result<(), ReadError> {
-        let stored = self.earlier.serving(&self.attempts, plan.outputs)?;
-        for (own, stored) in self.attempts.iter().zip(stored) {
-            if stored.is_none() && plan.ready.len() >= READY_AT_ONCE {
+        let sources = self.sources(plan.outputs)?;
+        for (own, source) in self.attempts.iter().zip(&sources) {
+            let attempt = match source {
+                Source::Stored(Finished { attempt, .. }, None) => attempt,
+                Source::Missing => own,
+                Source::Stored(_, Some(_)) | Source::Waiting => continue,
+            };
+            if matches!(source, Source::Missing) && plan.ready.len() >= READY_AT_ONCE {
                 plan.later(1.0);
                 continue;
             }
-            let attempt = stored.as_ref().unwrap_or(own);
             let title = format!("quotient of {}", attempt.game);
             plan.want(Stage::new::<GameQuotient>(attempt, title, 1), 1.0);
+            if let Source::Stored(Finished { verdict, .. }, _) = source
+                && let Some(question) = Question::after(attempt, verdict)
+            {
+                let title = format!("whether {} is infinite at {}", question.game, question.heap);
+                let stage = Stage::new::<InfiniteQuotient>(&question, title, 1);
+                plan.want_if(plan.ready.len() < READY_AT_ONCE, stage, PROOF_COST);
+            }
         }
+        plan.only_adds = sources.iter().all(|source| matches!(source, Source::Stored(..)));
         Ok(())
     }
 }

@@ -27,11 +27,11 @@ pub fn plot(rows: &[Record]) -> Plot {
         let legend = present.map(|(_, name, colour)| (name, colour, Mark::Dots)).collect();
         vec![Part::Legend(legend), Part::Dots("order", rows.iter().map(entry).collect())]
     };
-    Plot::new(
-        "Misère quotients",
-        "The order of each game’s quotient, at the last heap computed",
-        parts,
-    )
+    let mut subtitle = "The order of each game’s quotient, at the last heap computed".to_owned();
+    if let infinite @ 1.. = with("infinite").len() {
+        subtitle += &format!(". Proved infinite, and so without a point: {infinite}");
+    }
+    Plot::new("Misère quotients", subtitle, parts)
 }
 
 fn entry(row: &Record) -> Entry {
@@ -42,6 +42,7 @@ fn entry(row: &Record) -> Entry {
         values: Vec::from_iter(row.number("order").map(|order| (order, colour))),
         remark: match row.number("period") {
             Some(period) => format!("{order}, period {period}"),
+            None if row.text("status") == "infinite" => format!("infinite at heap {heap}"),
             None => format!("{order} at heap {heap}"),
         },
     }

@@ -10,7 +10,7 @@ use crate::heap_games::read_game;
 
 pub struct GameQuotient;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attempt {
     pub game: String,
     pub to: u64,
@@ -25,7 +25,7 @@ pub struct Found {
     pub relations: Vec<Relation>,
 }
 
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {
     pub ending: Ending,
     pub heap: u64,

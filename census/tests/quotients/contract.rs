@@ -47,16 +47,19 @@ fn an_atlas_has_every_code_once_even_if_it_offers_only_some_at_a_time() {
     let store = MemoryStore::default();
     let mut plan = Plan::new(&store, &[]);
     sweep(json!({"digits": 4, "to": 3})).plan(&mut plan).unwrap();
-    assert_eq!((plan.ready.len(), plan.later_cost), (1024, 3072.0));
+    // The 4,096 codes are 2,180 games, but for shifts.
+    assert_eq!((plan.ready.len(), plan.later_cost), (1024, 1156.0));
+    assert!(!plan.only_adds);
 }
 
 #[test]
 fn a_later_sweep_computes_only_what_could_change_and_prints_what_a_fresh_one_would() {
-    let (games, mut store) = (["0.123", "0.77", "0.31011", "0.56"], MemoryStore::default());
+    let (games, mut store) =
+        (["0.123", "0.77", "0.354", "0.31011", "0.56"], MemoryStore::default());
     for (to, effort, computed) in [
         (100, 1, &games[..]),
         (200, 1, &["0.77", "0.56"]),
-        (200, 2, &["0.31011"]),
+        (200, 2, &["0.354"]),
         (167, 2, &["0.56"]),
         (166, 2, &["0.77", "0.56"]),
         (4, 1, &games),
@@ -65,10 +68,26 @@ fn a_later_sweep_computes_only_what_could_change_and_prints_what_a_fresh_one_wou
         let parameters = json!({"games": games, "to": to, "effort": effort});
         let later = sweep(parameters.clone());
         let titles: Vec<_> = computed.iter().map(|game| format!("quotient of {game}")).collect();
-        assert_eq!(finish(&mut store, &*later), titles, "{parameters}");
+        let mut finished = finish(&mut store, &*later);
+        finished.retain(|title| !title.starts_with("whether"));
+        assert_eq!(finished, titles, "{parameters}");
         let printed = ["summary", "steps", "monoids"].map(|name| table(&store, &*later, name));
         assert_eq!(printed, tables(parameters));
     }
+}
+
+#[test]
+fn a_limit_that_an_earlier_release_stored_is_printed_and_then_tried_again() {
+    let (sweep, mut store) =
+        (sweep(json!({"games": ["0.3122"], "to": 9, "effort": 1})), MemoryStore::default());
+    finish(&mut store, &*sweep);
+    store.outputs.retain(|key, _| key.as_str().starts_with("quotients-game/"));
+    assert_eq!(table(&store, &*sweep, "summary")[0][1..5], ["limit", "6", "52", "10"]);
+    let mut plan = Plan::new(&store, &[]);
+    sweep.plan(&mut plan).unwrap();
+    assert!(plan.only_adds);
+    assert_eq!(finish(&mut store, &*sweep), ["whether 0.3122 is infinite at 7"]);
+    assert_eq!(table(&store, &*sweep, "summary")[0][1..3], ["infinite", "7"]);
 }
 
 #[test]
@@ -119,7 +138,8 @@ fn damaged_partials_are_refused_or_harmless() {
             continue;
         }
         store.outputs.insert(key.clone(), Blob::new(bytes));
-        assert!(sweep.tables().iter().all(|it| !table(&store, &*sweep, it.name).is_empty()));
+        let is_empty = |name| table(&store, &*sweep, name).is_empty();
+        assert!(sweep.tables().iter().all(|it| is_empty(it.name) == (it.name == "families")));
     }
     assert!(refused > 1000, "{refused}");
 }

@@ -41,13 +41,14 @@ fn quotients_and_periods_are_those_that_misere_solver_found() {
 #[test]
 fn codes_that_differ_by_a_shift_agree() {
     let [summary, steps, monoids] = tables(json!({"games": ["0.137", "0.07", "0.4"], "to": 100}));
-    assert_eq!(summary[0][1..5], ["limit", "32", "638", "109"]);
+    assert_eq!(summary[0][1..5], ["infinite", "33", "", ""]);
+    assert!(steps.iter().any(|step| *step == ["0.137", "32", "638", "109"]));
     let unshifted = |game: &str, shift: u64| -> Vec<_> {
         let rows = steps.iter().filter(|step| step[0] == game);
         rows.map(|step| (step[1].parse::<u64>().unwrap() - shift, step[2..].to_vec())).collect()
     };
     for shift in [1, 2] {
-        assert_eq!(summary[shift][2], (32 + shift).to_string());
+        assert_eq!(summary[shift][2], (33 + shift).to_string());
         assert_eq!(summary[shift][3..], summary[0][3..]);
         assert_eq!(unshifted(&summary[shift][0], shift as u64), unshifted("0.137", 0));
         assert_eq!(monoids[shift][1..3], monoids[0][1..3]);
@@ -57,16 +58,25 @@ fn codes_that_differ_by_a_shift_agree() {
 
 #[test]
 fn a_quotient_that_seems_infinite_ends_with_a_floor_that_rises_with_the_effort() {
-    let rows = |effort| {
-        let [summary, ..] =
-            tables(json!({"games": ["0.3122", "0.31011"], "to": 10_000, "effort": effort}));
-        summary
-    };
-    let known = [["limit", "6", "52", "10", "", ""], ["limit", "4", "14", "4", "", ""]];
-    for ((less, more), known) in rows(1).iter().zip(rows(3)).zip(known) {
-        assert!(less[1..7] == known && more[1..7] == known, "{less:?} {more:?}");
-        let [less, more] = [&less[7], &more[7]].map(|floor| floor.parse::<u64>().unwrap());
-        assert!(500 < less && less < more, "{less} {more}");
+    let [less, more] = [1, 3].map(|effort| {
+        let [summary, ..] = tables(json!({"games": ["0.354"], "to": 10_000, "effort": effort}));
+        assert_eq!(summary[0][1..7], ["limit", "4", "14", "4", "", ""]);
+        summary[0][7].parse::<u64>().unwrap()
+    });
+    assert!(500 < less && less < more, "{less} {more}");
+}
+
+#[test]
+fn an_infinite_quotient_has_no_order_and_keeps_its_finite_steps() {
+    // The second is 0.31011 again, as a table.
+    let games = ["0.3122", "rules(1:0;2:0,1;3:2;4:0,3;5:0,4)"];
+    for (game, to, last_step) in
+        [(games[0], 100, ["6", "52", "10"]), (games[1], 5, ["4", "14", "4"])]
+    {
+        let [summary, steps, _] = tables(json!({"games": [game], "to": to, "effort": 1}));
+        let heap = (last_step[0].parse::<u64>().unwrap() + 1).to_string();
+        assert_eq!(summary[0][1..], ["infinite", &heap, "", "", "", "", ""]);
+        assert_eq!(steps.last().unwrap()[1..], last_step);
     }
 }
 

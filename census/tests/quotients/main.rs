@@ -5,6 +5,7 @@ mod known;
 #[allow(dead_code, reason = "the tests of the subject use the rest")]
 #[path = "../../../shared/tests/twins/presented.rs"]
 mod presented;
+mod shifts;
 #[allow(dead_code, reason = "the tests of the subject use the rest")]
 #[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;

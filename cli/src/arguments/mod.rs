@@ -16,6 +16,7 @@ use crate::input::values::{
     parse_fraction, parse_memory, parse_name, parse_seconds, parse_threads,
 };
 use crate::launch::LaunchArguments;
+use crate::presentation::certificate::CertificateArguments;
 use crate::presentation::output::OutputArguments;
 use crate::presentation::plot::PlotArguments;
 use crate::process::local_workers::LocalWorkerArguments;
@@ -152,6 +153,12 @@ Examples:
   gamesweep solve cram 3x4+3x6
   gamesweep solve sylver 5,7")]
     Solve(SolveArguments),
+    /// Confirm the certificates in a file, from the rules of the game alone
+    #[command(after_help = "\
+Example:
+  gamesweep run quotients dawson --to 40 --certificate dawson.json
+  gamesweep check dawson.json")]
+    Check(Check),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "\
 Examples:
@@ -190,11 +197,17 @@ pub struct ResultArguments {
     pub output: OutputArguments,
     #[command(flatten)]
     pub plot: PlotArguments,
+    #[command(flatten)]
+    pub certificate: CertificateArguments,
 }
 
 impl ResultArguments {
     pub fn check(&self) -> Result<(), Failure> {
-        self.plot.check().and(self.output.check())
+        self.plot.check().and(self.certificate.check()).and(self.output.check())
+    }
+
+    pub fn writes_files(&self) -> bool {
+        self.plot.is_wanted() || self.certificate.is_wanted()
     }
 }
 
@@ -339,6 +352,17 @@ pub struct Verify {
     pub output: OutputArguments,
     #[command(flatten)]
     pub workers: LocalWorkerArguments,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A file that --certificate wrote, or - for standard input
+    pub file: PathBuf,
+    /// The most memory to use, such as 8G [default: four fifths of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    pub memory: Option<u64>,
+    #[command(flatten)]
+    pub output: OutputArguments,
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
 use serde_json::{Map, Value, json};
 
-use crate::arguments::Results;
+use crate::arguments::{ResultArguments, Results};
 use crate::client::session::{Client, with_store};
 use crate::client::table_reader;
 use crate::failure::{Cause, Failure};
@@ -15,13 +15,14 @@ use crate::text::say;
 
 pub async fn results(Results { sweep, target, results }: Results) -> Result<(), Failure> {
     results.check()?;
-    let (output, plot) = (results.output, results.plot);
+    let ResultArguments { output, plot, certificate } = results;
     let read = async |client: &mut Client| {
         let drawn = plot.draw(client, &sweep).await;
-        Ok((drawn, read_sound(client, &sweep, &output).await?))
+        let written = drawn.and(certificate.write(client, &sweep).await);
+        Ok((written, read_sound(client, &sweep, &output).await?))
     };
-    let (drawn, (held, citation)) = with_store(&target, Purpose::Read, read).await?;
-    drawn.and(held.release().map_err(Failure::printing))?;
+    let (written, (held, citation)) = with_store(&target, Purpose::Read, read).await?;
+    written.and(held.release().map_err(Failure::printing))?;
     citation.sweep.iter().for_each(checked::tell);
     if !citation.finished {
         let command = target.resume_command(&citation.sweep.unwrap_or_default().id);

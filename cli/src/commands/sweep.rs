@@ -56,7 +56,7 @@ pub async fn run(arguments: Run) -> Result<(), Failure> {
 
 pub async fn submit(Submit { sweep, target, wait, results }: Submit) -> Result<(), Failure> {
     results.check()?;
-    let (wait, output) = (wait || results.plot.is_wanted(), &results.output);
+    let (wait, output) = (wait || results.writes_files(), &results.output);
     let (request, workers) = (request(sweep, &results)?, LocalWorkerArguments::default());
     let purpose = if wait { Purpose::Run } else { Purpose::Brief };
     let settings = expecting(&workers, target.store.settings(purpose, IfMissing::Create));
@@ -85,11 +85,16 @@ pub async fn resume(arguments: Resume) -> Result<(), Failure> {
     if results.plot.is_wanted() && arguments.sweep.is_none() {
         return Err(Failure::bad_input("--plot draws one sweep; name it, as in `resume 3fa9`"));
     }
+    if results.certificate.is_wanted() && arguments.sweep.is_none() {
+        return Err(Failure::bad_input(
+            "--certificate is for one sweep; name it, as in `resume 3fa9`",
+        ));
+    }
     workers.check()?;
     let settings = expecting(workers, target.store.settings(Purpose::Run, IfMissing::Refuse));
     let work = async |client: &mut Client| {
         let (sweeps, mut outcome) = (set_going(client, &arguments).await?, Ok(()));
-        let waits = arguments.wait || results.plot.is_wanted() || client.own.is_some();
+        let waits = arguments.wait || results.writes_files() || client.own.is_some();
         for sweep in sweeps.into_iter().filter(|_| waits) {
             match wait_and_print(client, sweep, workers, results).await {
                 Err(failure) if outcome.is_err() => say!("gamesweep: {}", failure.message),
@@ -139,6 +144,7 @@ fn request(arguments: SweepArguments, results: &ResultArguments) -> Result<Submi
     }
     let (census, parameters) = census.parameters()?;
     let sweep = catalog().sweep(census, &parameters)?;
+    results.certificate.check_census(&*sweep)?;
     tables.iter().try_for_each(|table| sweep.table(table).map(drop))?;
     let parameters = sweep.parameters().to_string();
     Ok(SubmitRequest { census: census.into(), parameters, tables, label, check })

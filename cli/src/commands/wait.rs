@@ -22,20 +22,21 @@ pub async fn wait_and_print(
     client: &mut Client,
     mut sweep: Sweep,
     workers: &LocalWorkerArguments,
-    ResultArguments { output, plot }: &ResultArguments,
+    ResultArguments { output, plot, certificate }: &ResultArguments,
 ) -> Result<(), Failure> {
     for _ in 0..=REPAIRS {
         if sweep.state() != SweepState::Finished {
             sweep = workers.run_during(client.own.clone(), follow(client, &sweep.id)).await?;
         }
         let drawn = plot.draw(client, &sweep.id).await;
+        let written = drawn.and(certificate.write(client, &sweep.id).await);
         let (held, citation) = results::read_sound(client, &sweep.id, output).await?;
         if citation.finished || sweep.state() != SweepState::Finished {
             let printed = held.release().map_err(Failure::printing);
             citation.sweep.iter().for_each(checked::tell);
             // The limit may be that of a table which only an earlier command asked for.
             let is_whole = citation.finished && sweep.state() == SweepState::Limit;
-            return drawn.and(if is_whole { Ok(()) } else { outcome_of(&sweep) }).and(printed);
+            return written.and(if is_whole { Ok(()) } else { outcome_of(&sweep) }).and(printed);
         } else if held.has_printed() {
             return Err(results::cut_short());
         }

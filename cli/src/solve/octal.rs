@@ -49,11 +49,12 @@ impl Position {
         let (game, heaps) = self.table.game_before(self.game.into_iter().chain(self.heaps))?;
         let position: Heaps = heaps.join(" ").parse().map_err(Failure::bad_input)?;
         game.check_heap(position.sizes().last().copied().unwrap_or(0))?;
-        let row = |play: &str, Analysis { outcome, winning_moves, more_moves, value, .. }| {
-            let moves = winning_moves.iter().map(|it| it.to_string());
-            let moves = Cell::list(moves.chain(more_moves.then(|| "...".into())));
-            row![play, Cell::text(outcome), moves, value.map(Cell::count)]
-        };
+        let row =
+            |play: &str, Analysis { outcome, winning_moves, more_moves, value, element, .. }| {
+                let moves = winning_moves.iter().map(|it| it.to_string());
+                let moves = Cell::list(moves.chain(more_moves.then(|| "...".into())));
+                row![play, Cell::text(outcome), moves, value.map(Cell::count), element]
+            };
         let (mut rows, mut outcome) = (Vec::new(), Ok(()));
         if self.play != Some(Play::Misere) {
             rows.push(row("normal", octal::normal_play(&game, &position, budget)?));
@@ -65,7 +66,7 @@ impl Position {
         let advice =
             if rows.is_empty() { "" } else { ". For normal play alone, give --play normal" };
         if !rows.is_empty() {
-            answer.add("plays", &["play", "outcome", "winning_moves", "value"], rows);
+            answer.add("plays", &["play", "outcome", "winning_moves", "value", "element"], rows);
         }
         // The position itself is sound, so this is a limit and not bad input.
         outcome.map_err(|error| Failure::new(Exit::Limit, Failure::from(error).message + advice))

@@ -111,13 +111,14 @@ impl Keeper {
                 };
                 if is_done { self.conclude(id) } else { Ok(()) }
             }
-            Ok(_) => {
-                let has_lost = history.ending.as_ref().is_some_and(Ending::is_final);
+            Ok(plan) => {
+                let was_over = history.ending.as_ref().is_some_and(Ending::is_final);
+                let has_lost = was_over && !plan.only_adds;
                 if has_lost {
                     self.folder.report(format!("sweep {id} was finished, and has lost stages"))?;
                 }
                 self.revise(id, |history| {
-                    history.ending.take_if(|_| has_lost);
+                    history.ending.take_if(|_| was_over);
                     history.has_lost_stages |= has_lost;
                     history.owes_checks |= view.is_active() && view.record.check > 0.0;
                 })

@@ -23,7 +23,7 @@ pub fn plan_on(
     let mut plan = Plan::new(stored, tables);
     panics::contain(|| sweep.plan(&mut plan))
         .map_err(|cause| ReadError::Failed(format!("planning failed: {cause}")))??;
-    let Plan { finished, hinting, ready, finished_cost, later_cost, limit, .. } = plan;
+    let Plan { finished, hinting, ready, finished_cost, later_cost, limit, only_adds, .. } = plan;
     let mut finished: Vec<_> = finished.iter().filter_map(|key| stored.with_key(key)).collect();
     finished.sort_unstable_by_key(|file| u128::from_be_bytes(file.id.0));
     finished.dedup_by_key(|file| file.id);
@@ -63,7 +63,16 @@ pub fn plan_on(
     let mut seen = BTreeSet::new();
     ready.retain(|stage| seen.insert(stage.fingerprint));
     let finished = finished.iter().map(|file| file.id).collect();
-    Ok(SweepPlan { finished, contributors, least_checked, ready, finished_cost, later_cost, limit })
+    Ok(SweepPlan {
+        finished,
+        contributors,
+        least_checked,
+        ready,
+        finished_cost,
+        later_cost,
+        limit,
+        only_adds,
+    })
 }
 
 impl Keeper {

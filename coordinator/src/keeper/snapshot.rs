@@ -67,6 +67,7 @@ pub struct SweepPlan {
     pub finished_cost: f64,
     pub later_cost: f64,
     pub limit: Option<String>,
+    pub only_adds: bool,
 }
 
 #[derive(Clone)]

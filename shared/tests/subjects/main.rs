@@ -3,6 +3,7 @@
 mod cram;
 mod domineering;
 mod heap_games;
+mod infinite_quotients;
 mod nim_values;
 mod octal_closures;
 mod octal_play;

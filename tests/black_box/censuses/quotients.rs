@@ -6,16 +6,16 @@ use crate::logs::{DEBUG_LOGS, granted};
 #[test]
 fn a_limit_is_a_row_and_more_effort_computes_only_the_unsolved() {
     let lab = Lab::new();
-    let command = "run quotients kayles 0.3122 0.156 --to 10000 --format csv --workers 2 --check 1";
+    let command = "run quotients kayles 0.354 0.156 --to 10000 --format csv --workers 2 --check 1";
     let first = lab.ok(&format!("{command} --effort 1"));
     let start = "game,status,heap,order,p_portion,period,preperiod,next_order_at_least\n\
-                 0.77,solved,167,40,9,12,71,\n0.3122,limit,6,52,10,,,";
+                 0.77,solved,167,40,9,12,71,\n0.354,limit,4,14,4,,,";
     assert!(first.starts_with(start), "{first}");
     assert!(first.ends_with("\n0.156,solved,7658,34,2,349,3479,\n"), "{first}");
 
     let second = lab.run(&format!("{command} --effort 2 {DEBUG_LOGS}"));
     let grants = granted(&second.stderr);
-    assert!(!grants.is_empty() && grants.iter().all(|grant| grant.stage.contains("0.3122")));
+    assert!(!grants.is_empty() && grants.iter().all(|grant| grant.stage.contains("0.354")));
     assert_eq!((second.code, rows(&second.stdout).len()), (Some(0), 3));
     assert_eq!(second.stdout, Lab::new().ok(&format!("{command} --effort 2")));
 }

@@ -5,13 +5,14 @@ use serde_json::Value;
 use crate::failure::Failure;
 use crate::input::games::Games;
 
-/// Find the misère quotients of heap games, and prove their periods
+/// Find the misère quotients of heap games, and prove them periodic or infinite
 ///
-/// Tables: summary, steps, monoids, and on request multiplication.
+/// Tables: summary, steps, monoids, families, and on request multiplication and certificates.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   gamesweep run quotients kayles 0.156 dawson --to 10000
+  gamesweep run quotients dawson --to 40 --certificate dawson.json
   gamesweep run quotients --digits 3 --to 10000 --table summary
   gamesweep run quotients kayles --to 200 --table multiplication --format gap > kayles.g")]
 pub struct Arguments {

@@ -1,20 +1,17 @@
 //! `--plot FILE.svg`.
 
-use std::fs::Permissions;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use gamesweep_census::Schema;
-use tempfile::NamedTempFile;
 use tonic::{Code, Status};
 
 use super::page;
 use crate::client::session::Client;
 use crate::client::table_reader::{Excerpt, TableReader, tables_of};
 use crate::failure::Failure;
-use crate::files::folder_of;
+use crate::files::{draft_beside, why_unwritable};
 
 #[derive(Args)]
 pub struct PlotArguments {
@@ -34,10 +31,8 @@ impl PlotArguments {
         let Some(path) = &self.plot else { return Ok(()) };
         let cause = if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")) {
             "plots are SVG, so name a file such as staircase.svg".into()
-        } else if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-            "it is a folder".into()
-        } else if let Err(error) = draft_beside(path) {
-            format!("no file can be made in {:?}: {}", folder_of(path), error.kind())
+        } else if let Some(cause) = why_unwritable(path) {
+            cause
         } else {
             return Ok(());
         };
@@ -74,10 +69,6 @@ async fn plotted_table(client: &mut Client, name: &str) -> Result<Excerpt, Statu
         .await?
         .excerpt(page::ROWS)
         .await
-}
-
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(path))
 }
 
 /// An earlier plot stays until the new one is whole.

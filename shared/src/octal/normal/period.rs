@@ -71,7 +71,7 @@ impl Theorem {
     }
 
     /// How many values prove a period, heap 0's included.
-    fn values_for(self, start: u64, length: u64) -> u64 {
+    pub fn values_for(self, start: u64, length: u64) -> u64 {
         let length = common_multiple(length, self.block);
         self.parts * (start + length) + self.taken + if self.block > 0 { length } else { 0 }
     }

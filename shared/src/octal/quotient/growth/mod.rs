@@ -9,7 +9,8 @@ mod guess;
 mod model;
 
 use self::guess::{Grown, Guess};
-use self::model::{Model, Sum};
+pub use self::model::Model;
+use self::model::Sum;
 use crate::budget::{Budget, Stop};
 use crate::octal::diagram::Halt;
 use crate::octal::quotient::effort::Effort;

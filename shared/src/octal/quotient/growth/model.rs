@@ -37,6 +37,10 @@ pub struct Model {
     solved: Records,
     /// From a level and a set to the positions that, beside its heap, have a move in it to the set.
     movers: Records,
+    /// The most children that a lasso may add to the prefix of the positions that are already won.
+    patience: usize,
+    /// The lasso that went past that, and those around it, each with its level and finished children.
+    open: Vec<(Heap, Vec<Node>)>,
     reserved: Reservation,
 }
 
@@ -50,8 +54,38 @@ impl Model {
             options: vec![Vec::new()],
             solved: Records::new(budget)?,
             movers: Records::new(budget)?,
+            patience: usize::MAX,
+            open: Vec::new(),
             reserved: budget.reserve(0)?,
         })
+    }
+
+    /// The game on some ascending heaps that no move leads out of, with all the effort that is left.
+    pub fn of_heaps(game: &Game, heaps: &[u64], effort: &mut Effort) -> Result<Self, Halt> {
+        let mut model = Self::new(&effort.budget)?;
+        for &heap in heaps {
+            while (model.stand_ins.len() as u64) < heap {
+                model.add_like(Sum::new())?;
+            }
+            model.add(game, effort)?;
+        }
+        model.diagram.max_steps = effort.left();
+        model.diagram.max_words = MAX_WORDS.min(WORDS_IN_A_STEP * effort.left()) as usize;
+        Ok(model)
+    }
+
+    pub fn diagram(&mut self) -> &mut Private {
+        &mut self.diagram
+    }
+
+    /// Solves until a lasso has outlasted `patience`. Gives it and the lassos around it, innermost
+    /// first, or none if all close. The next call goes on from the sets that this one finished.
+    pub fn open_lassos(&mut self, patience: usize) -> Result<Vec<(Heap, Vec<Node>)>, Halt> {
+        self.patience = patience;
+        match self.p_positions() {
+            Err(halt) if self.open.is_empty() => Err(halt),
+            _ => Ok(std::mem::take(&mut self.open)),
+        }
     }
 
     pub fn stand_ins(&self) -> &[Sum] {
@@ -156,9 +190,18 @@ impl Model {
         let (mut place, mut previous) = (0, Node::NOTHING);
         let prefix = loop {
             self.diagram.step(1 + states.len() as u64 / 64)?;
+            let finished = || (level, states.iter().map(|&(_, child)| child).collect());
+            if states.len().saturating_sub(won.prefix) >= self.patience {
+                self.open.push(finished());
+                return Err(Halt::Full);
+            }
             let movers = self.movers_to(previous, level)?;
             let won_here = self.diagram.union(self.diagram.child(won, place), movers)?;
-            let child = self.solve(level - 1, won_here)?;
+            let child = self.solve(level - 1, won_here).inspect_err(|_| {
+                if !self.open.is_empty() {
+                    self.open.push(finished());
+                }
+            })?;
             if let Some(first) = states.iter().position(|&state| state == (place, child)) {
                 break first;
             }
