@@ -4,10 +4,6 @@ use crate::mask::Mask;
 
 /// An instruction set. The provided methods are the portable definitions.
 pub trait Cpu: Copy {
-    /// Whether only the portable code may run, as when a test compares it with the rest.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "all code is portable"))]
-    const IS_PORTABLE: bool = false;
-
     /// Runs `work` compiled for this instruction set, as far as `work` is inlined.
     #[inline(always)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -51,9 +47,7 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 #[derive(Clone, Copy)]
 pub struct Portable;
 
-impl Cpu for Portable {
-    const IS_PORTABLE: bool = true;
-}
+impl Cpu for Portable {}
 
 #[cfg(target_arch = "x86_64")]
 macro_rules! x86 {

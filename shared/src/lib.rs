@@ -20,6 +20,7 @@
 //! | `partizan::domineering::hottest` | The search for the hottest positions within a board |
 //! | `partizan::domineering::positions` | The positions that play can reach |
 //! | `semigroup::families` | Counts by multiplicity and Frobenius number |
+//! | `semigroup::tree` | A search of all the semigroups up to a genus |
 //! | `sylver::genera` | All the positions of a genus |
 //! | `memory`, `rest` | Containers that grow within a budget; pauses for other programs |
 

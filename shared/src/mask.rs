@@ -59,7 +59,6 @@ pub trait Word: Mask + Ord + Default + 'static {
     /// The least element alone.
     fn lowest(self) -> Self;
     fn unbounded_shl(self, distance: u32) -> Self;
-    fn unbounded_shr(self, distance: u32) -> Self;
 }
 
 pub struct Elements<M>(M);
@@ -115,7 +114,6 @@ macro_rules! words {
                 fn reverse(self) -> Self { self.reverse_bits() }
                 fn lowest(self) -> Self { self & self.wrapping_neg() }
                 fn unbounded_shl(self, distance: u32) -> Self { self.unbounded_shl(distance) }
-                fn unbounded_shr(self, distance: u32) -> Self { self.unbounded_shr(distance) }
             }
         }
     )*};

@@ -180,7 +180,7 @@ fn a_store_whose_marker_is_gone_is_rebuilt() {
 #[test]
 fn verify_reports_every_shard_that_a_flipped_bit_in_the_index_costs() {
     let (lab, mut random) = (Lab::new(), fastrand::Rng::with_seed(6));
-    let run = lab.spawn(&format!("run semigroups --genus 64 --store killed {DEBUG_LOGS}"));
+    let run = lab.spawn(&format!("run semigroups --genus 70 --store killed {DEBUG_LOGS}"));
     run.kill_when("shards are stored", |log| acknowledged(log).len() >= 8);
     let shards = || lab.json("status")["tables"]["contributors"][0]["shards"].as_u64();
     lab.copy(&lab.path("killed"), "gamesweep-store");

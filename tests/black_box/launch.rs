@@ -135,7 +135,7 @@ fn a_worker_leaves_when_it_is_idle_or_its_coordinator_is_gone() {
     let idle = lab.run(&format!("{work} 1"));
     assert!(idle.code == Some(0) && idle.stderr.contains("without work"), "{idle:?}");
 
-    lab.ok("submit semigroups --genus 70");
+    lab.ok("submit semigroups --genus 80");
     let mut busy = lab.spawn(&format!("{work} 5"));
     busy.wait_for("computing");
     std::thread::sleep(std::time::Duration::from_secs(6));

@@ -130,7 +130,7 @@ fn a_worker_hands_back_its_leases_at_the_time_limit() {
     let cluster = Cluster::start(&lab);
     let coordinator = cluster.node.serve("");
     let client = Client(|arguments: &str| cluster.node.gamesweep(arguments));
-    client.ok("submit semigroups --genus 70");
+    client.ok("submit semigroups --genus 80");
     let task = cluster.launch("-- --time 10 --mem 500M") + "_1";
     eventually("it computes", || cluster.log(&task).contains(" computing "));
     // The shortest limit that can be asked for is a minute, and a core would be busy all that time.

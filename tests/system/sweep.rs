@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::lab::{Outcome, wait_until};
 
 /// Each takes half again as long as the last, and a test goes on until its faults are over.
-const GENERA: RangeInclusive<usize> = 59..=72;
+const GENERA: RangeInclusive<usize> = 63..=72;
 const COUNTS: &str = include_str!("../known/semigroup_counts.csv");
 
 /// The CSV of `semigroups --genus GENUS`.

@@ -21,6 +21,7 @@ pub trait Sweep: Send + Sync {
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError>;
     fn forecast(&self, outputs: &dyn Outputs, memory: u64) -> Result<Foresight, ReadError>;
     fn plot(&self, rows: &[Record]) -> Plot;
+    /// The main table comes first.
     fn tables(&self) -> Vec<Schema>;
     /// Gives those rows of a table whose stages are finished.
     fn rows(&self, table: &str, from: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError>;
@@ -76,11 +77,11 @@ impl<C: Census> Sweep for Erased<C> {
     }
 
     fn tables(&self) -> Vec<Schema> {
-        C::TABLES.iter().map(|table| table.schema).collect()
+        self.0.tables().iter().map(|table| table.schema).collect()
     }
 
     fn rows(&self, table: &str, from: &dyn Outputs, sink: &mut RowSink) -> Result<(), ReadError> {
-        match C::TABLES.iter().find(|it| it.schema.name == table) {
+        match self.0.tables().iter().find(|it| it.schema.name == table) {
             Some(table) => (table.rows)(&self.0, from, sink),
             None => Err(ReadError::Failed(format!("{} has no table {table:?}", C::NAME))),
         }
@@ -90,7 +91,6 @@ impl<C: Census> Sweep for Erased<C> {
 #[derive(Clone)]
 struct Entry {
     name: &'static str,
-    tables: Vec<Schema>,
     retired: Vec<(&'static str, &'static [u32])>,
     sweep: fn(&Value) -> Result<Box<dyn Sweep>, BadParameters>,
     self_test: fn() -> SelfTest,
@@ -107,7 +107,6 @@ impl Catalog {
     pub fn with<C: Census>(mut self) -> Self {
         Arc::make_mut(&mut self.censuses).push(Entry {
             name: C::NAME,
-            tables: C::TABLES.iter().map(|table| table.schema).collect(),
             retired: C::RETIRED.iter().map(|kind| (kind.name, kind.versions)).collect(),
             sweep: |json| {
                 let parameters = C::Parameters::deserialize(json)
@@ -134,11 +133,6 @@ impl Catalog {
 
     pub fn sweep(&self, census: &str, parameters: &Value) -> Result<Box<dyn Sweep>, BadParameters> {
         (self.census(census)?.sweep)(parameters)
-    }
-
-    /// The main table comes first.
-    pub fn tables(&self, census: &str) -> Result<Vec<Schema>, BadParameters> {
-        Ok(self.census(census)?.tables.clone())
     }
 
     pub fn kind(&self, key: &StageKey) -> Result<Kind, Malformed> {

@@ -27,6 +27,11 @@ pub trait Census: Send + Sync + Sized + 'static {
     /// Checks the parameters against every limit, at once.
     fn new(parameters: Self::Parameters) -> Result<Self, BadParameters>;
 
+    /// For a census whose tables depend on what is asked.
+    fn tables(&self) -> &'static [Table<Self>] {
+        Self::TABLES
+    }
+
     /// The same for every spelling, and accepted by [`Census::new`] in every later release.
     /// The sweep's id is a hash of it, so a parameter added later is left out at its default.
     fn parameters(&self) -> Value;

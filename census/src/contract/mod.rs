@@ -33,4 +33,4 @@ pub use memory_store::MemoryStore;
 pub use outputs::{Outputs, ReadError};
 pub use plan::Plan;
 pub use stage::{Advice, Advised, Claim, Stage, StageKey, StageKind, Units, stage_kind};
-pub use table::{Cell, Column, ColumnType, Row, RowSink, Schema, Table, row, tables};
+pub use table::{Cell, Column, ColumnType, Row, RowSink, Schema, Table, row, table, tables};

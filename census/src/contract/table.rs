@@ -80,10 +80,18 @@ impl ColumnType {
 /// So is one marked `for_the_plot`, which the census draws instead of its first.
 #[macro_export]
 macro_rules! tables {
+    ($($name:literal $($mark:ident)? ($($columns:tt)+) => $rows:expr,)+) => {
+        &[$($crate::table!($name $($mark)? ($($columns)+) => $rows)),+]
+    };
+}
+
+/// One table, as in [`tables!`].
+#[macro_export]
+macro_rules! table {
     (@is_plotted on_request) => { false };
     (@is_plotted for_the_plot) => { true };
-    ($($name:literal $($mark:ident)? ($($column:ident: $holds:ident),+ $(,)?) => $rows:expr,)+) => {
-        &[$($crate::Table {
+    ($name:literal $($mark:ident)? ($($column:ident: $holds:ident),+ $(,)?) => $rows:expr) => {
+        $crate::Table {
             schema: $crate::Schema {
                 name: $name,
                 columns: &[$($crate::Column {
@@ -91,10 +99,10 @@ macro_rules! tables {
                     holds: $crate::ColumnType::$holds,
                 }),+],
                 on_request: !concat!($(stringify!($mark))?).is_empty(),
-                for_the_plot: false $(|| $crate::tables!(@is_plotted $mark))?,
+                for_the_plot: false $(|| $crate::table!(@is_plotted $mark))?,
             },
             rows: $rows,
-        }),+]
+        }
     };
 }
 
@@ -104,7 +112,7 @@ macro_rules! row {
     ($($cell:expr),* $(,)?) => { vec![$($crate::Cell::from($cell)),*] };
 }
 
-pub use {row, tables};
+pub use {row, table, tables};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {

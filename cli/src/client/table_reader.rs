@@ -77,7 +77,9 @@ async fn next_part(replies: &mut Streaming<ResultsReply>) -> Result<Option<Part>
 
 /// The main table comes first.
 pub fn tables_of(sweep: &Sweep) -> Result<Vec<Schema>, Status> {
-    catalog().tables(&sweep.census).map_err(|error| Status::failed_precondition(error.0))
+    let parameters = serde_json::from_str(&sweep.parameters).unwrap_or_default();
+    let sweep = catalog().sweep(&sweep.census, &parameters);
+    Ok(sweep.map_err(|error| Status::failed_precondition(error.0))?.tables())
 }
 
 /// As the census declares them. A column that only a later release knows is taken for text.

@@ -132,7 +132,8 @@ impl Layout {
 
 /// Spreadsheets and data frames write 7 as 7.0 or 7E+00. But 7.000 may be seven thousand.
 fn size(cell: &str) -> Result<u64, String> {
-    let may_be_thousands = cell.rsplit_once(['.', ',']).is_some_and(|(_, end)| end.len() == 3);
+    let is_three_digits = |end: &str| end.len() == 3 && end.parse::<u16>().is_ok();
+    let may_be_thousands = cell.rsplit_once(['.', ',']).is_some_and(|it| is_three_digits(it.1));
     let number = cell.replace(',', ".").parse::<f64>().ok().filter(|_| !may_be_thousands);
     let whole = number.filter(|&number| number == number as u64 as f64).map(|number| number as u64);
     whole.ok_or_else(|| format!("the heap {cell:?} is not a whole number, without separators"))

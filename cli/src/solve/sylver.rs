@@ -3,10 +3,10 @@
 use clap::Args;
 use gamesweep_census::Cell;
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::semigroup::Semigroup;
 use gamesweep_shared::sylver::winning_moves;
 
 use super::answer::Answer;
+use super::semigroup;
 use crate::failure::Failure;
 
 /// Who wins a position of Sylver Coinage, and with which moves
@@ -32,9 +32,7 @@ pub struct Position {
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let text = self.gaps.as_ref().unwrap_or(&self.numbers).join(" ");
-        let position =
-            if self.gaps.is_some() { Semigroup::parse_gaps(&text) } else { text.parse() };
-        let position = position.map_err(Failure::bad_input)?;
+        let position = semigroup::read(&self.numbers, self.gaps.as_deref())?;
         let moves = winning_moves(&position, budget).map_err(|cause| {
             let example = "For example: solve sylver 5,7";
             Failure::bad_input(format!("cannot solve {text:?}: {cause}. {example}"))

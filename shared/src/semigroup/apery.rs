@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-/// Building an Apéry set takes up to m steps for each of up to m generators.
-const MAX_MULTIPLICITY: u64 = 10_000;
+use super::invariants::{Invariant, Profile};
+
+pub(super) const MAX_MULTIPLICITY: u64 = 1_000_000;
+/// Building an Apéry set takes m steps for each of up to m generators.
+const MAX_STEPS: u64 = 2_000_000_000;
 /// Small enough that a sum of m generators fits 64 bits.
 pub(super) const MAX_NUMBER: u64 = 1_000_000_000_000;
 
@@ -15,8 +18,8 @@ pub enum NotASemigroup {
     /// The list of generators is empty.
     #[error("there are no generators")]
     NoGenerators,
-    /// The list holds 0.
-    #[error("0 is in every semigroup, so it is neither a generator nor a gap")]
+    /// The list of gaps holds 0.
+    #[error("0 is in every semigroup, so it is not a gap")]
     Zero,
     /// The generators have this greatest common divisor, which is above 1.
     #[error("the gcd of the generators is {0}, not 1, so there are infinitely many gaps")]
@@ -24,18 +27,21 @@ pub enum NotASemigroup {
     /// The complement of the gaps is not closed under addition.
     #[error("{0} and {1} are not gaps, so their sum {sum} cannot be one", sum = .0 + .1)]
     GapIsASum(u64, u64),
-    /// The least positive member is above 10,000.
+    /// The least positive member is above 10^6.
     #[error("the multiplicity (the least generator) is {0}, and the limit is {MAX_MULTIPLICITY}")]
     MultiplicityTooLarge(u64),
+    /// This multiplicity, times so many generators, is above 2·10^9.
+    #[error("the multiplicity {0} times the {1} generators is past the limit, {MAX_STEPS}")]
+    TooManyGenerators(u64, u64),
     /// A number is above 10^12.
     #[error("{0} is too large: the limit is {MAX_NUMBER}")]
     NumberTooLarge(u64),
 }
 
-/// A numerical semigroup with multiplicity up to 10,000 and generators up to 10^12.
+/// A numerical semigroup with multiplicity up to 10^6 and generators up to 10^12.
 ///
-/// It is parsed from generators, as in `5,7`, `5 7`, `{5,7}`, `<5, 7>` or `⟨5,7⟩`, and displayed
-/// by its minimal generators, as in `<5,7>`.
+/// It is parsed from generators, as in `5,7`, `5 7`, `{5,7}`, `<5, 7>` or `[5 .. 7]`, and
+/// displayed by its minimal generators, as in `<5,7>`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Semigroup {
     /// The least member in each residue class modulo the multiplicity.
@@ -44,9 +50,10 @@ pub struct Semigroup {
 }
 
 impl Semigroup {
-    /// All sums of `generators`, which may be redundant and in any order.
+    /// All sums of `generators`, which may be redundant, as 0 is, and in any order.
     pub fn from_generators(generators: &[u64]) -> Result<Self, NotASemigroup> {
-        let generators = checked(generators)?;
+        let mut generators = checked(generators)?;
+        generators.remove(&0);
         let &multiplicity = generators.first().ok_or(NotASemigroup::NoGenerators)?;
         match generators.iter().copied().fold(0, gcd) {
             1 => Self::generated(multiplicity, generators),
@@ -57,6 +64,9 @@ impl Semigroup {
     /// The semigroup that lacks exactly `gaps`, which may be in any order.
     pub fn from_gaps(gaps: &[u64]) -> Result<Self, NotASemigroup> {
         let gaps = checked(gaps)?;
+        if gaps.contains(&0) {
+            return Err(NotASemigroup::Zero);
+        }
         let first_member = |start: u64, step: u64| {
             let mut number = start;
             while gaps.contains(&number) {
@@ -82,6 +92,10 @@ impl Semigroup {
     fn generated(multiplicity: u64, generators: BTreeSet<u64>) -> Result<Self, NotASemigroup> {
         if multiplicity > MAX_MULTIPLICITY {
             return Err(NotASemigroup::MultiplicityTooLarge(multiplicity));
+        }
+        let listed = generators.len() as u64;
+        if multiplicity * listed.min(multiplicity) > MAX_STEPS {
+            return Err(NotASemigroup::TooManyGenerators(multiplicity, listed));
         }
         let mut apery = vec![u64::MAX; multiplicity as usize];
         apery[0] = 0;
@@ -132,6 +146,51 @@ impl Semigroup {
     pub fn minimal_generators(&self) -> &[u64] {
         &self.minimal_generators
     }
+
+    /// The least member in each residue class modulo the multiplicity, by residue.
+    pub fn apery_set(&self) -> &[u64] {
+        &self.apery
+    }
+
+    /// The numbers x outside the semigroup for which x + s is inside for every positive member s,
+    /// in increasing order. The natural numbers have just −1.
+    pub fn pseudo_frobenius(&self) -> Vec<i64> {
+        let (multiplicity, generators) = (self.multiplicity(), &self.minimal_generators[1..]);
+        // Adding m to one gives a member of the Apéry set that no generator leads on from.
+        let is_maximal = |&&least: &&u64| {
+            generators.iter().all(|generator| self.contains(least + generator - multiplicity))
+        };
+        let maximal = self.apery.iter().filter(is_maximal);
+        let mut numbers = Vec::from_iter(maximal.map(|&least| least as i64 - multiplicity as i64));
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// The value of one invariant.
+    pub fn invariant(&self, invariant: Invariant) -> i128 {
+        invariant.of(self.profile())
+    }
+
+    /// The values of [`Invariant::ALL`], in that order.
+    pub fn invariants(&self) -> [i128; Invariant::ALL.len()] {
+        let profile = self.profile();
+        Invariant::ALL.map(|invariant| invariant.of(profile))
+    }
+
+    pub(super) fn profile(&self) -> Profile<i128> {
+        let conductor = self.frobenius().map_or(0, |frobenius| frobenius + 1);
+        let left = self.minimal_generators.partition_point(|&generator| generator < conductor);
+        let profile = Profile {
+            genus: self.genus(),
+            conductor,
+            multiplicity: self.multiplicity(),
+            depth: conductor.div_ceil(self.multiplicity()),
+            left_generators: left as u64,
+            right_generators: (self.minimal_generators.len() - left) as u64,
+            pseudo_frobenius: self.pseudo_frobenius().len() as u64,
+        };
+        profile.map(i128::from)
+    }
 }
 
 impl fmt::Display for Semigroup {
@@ -143,8 +202,7 @@ impl fmt::Display for Semigroup {
 
 fn checked(numbers: &[u64]) -> Result<BTreeSet<u64>, NotASemigroup> {
     let check = |&number| match number {
-        0 => Err(NotASemigroup::Zero),
-        1..=MAX_NUMBER => Ok(number),
+        ..=MAX_NUMBER => Ok(number),
         _ => Err(NotASemigroup::NumberTooLarge(number)),
     };
     numbers.iter().map(check).collect()
@@ -163,10 +221,11 @@ mod tests {
 
     #[test]
     fn two_large_generators_follow_sylvesters_formulas() {
-        for (first, second) in [(9973, MAX_NUMBER), (2, 3_000_001), (10_000, 10_001)] {
+        for (first, second) in [(999_983, MAX_NUMBER), (2, 3_000_001), (10_000, 10_001)] {
             let semigroup = Semigroup::from_generators(&[second, first]).unwrap();
             assert_eq!(semigroup.frobenius(), Some(first * second - first - second));
             assert_eq!(semigroup.genus(), (first - 1) * (second - 1) / 2);
+            assert_eq!(semigroup.invariant(Invariant::Wilf), 0);
         }
     }
 
@@ -188,6 +247,10 @@ mod tests {
             prop_assert_eq!(semigroup.genus(), u64::from(plain.genus()));
             prop_assert_eq!(semigroup.frobenius(), Some(u64::from(plain.frobenius())));
             prop_assert_eq!(semigroup.minimal_generators(), wide(&plain.minimal_generators()));
+            let invariants = Invariant::ALL.map(|it| plain.invariant(it.name()).into());
+            prop_assert_eq!(semigroup.invariants(), invariants);
+            let pseudo_frobenius = plain.pseudo_frobenius().into_iter().map(i64::from);
+            prop_assert_eq!(semigroup.pseudo_frobenius(), Vec::from_iter(pseudo_frobenius));
             prop_assert_eq!(Semigroup::from_gaps(&wide(&plain.gaps)), Ok(semigroup));
         }
 

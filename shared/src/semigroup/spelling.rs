@@ -2,7 +2,10 @@
 
 use std::str::FromStr;
 
-use super::apery::{MAX_NUMBER, NotASemigroup, Semigroup};
+use super::apery::{MAX_MULTIPLICITY, MAX_NUMBER, NotASemigroup, Semigroup};
+
+/// The most numbers that ranges may bring a list to.
+const MAX_LISTED: u64 = MAX_MULTIPLICITY;
 
 const BRACKETS: [(char, char); 7] = [
     ('<', '>'),
@@ -34,6 +37,14 @@ enum Cause {
     LeadingZero(String),
     #[error("the bracket {0} is not closed")]
     OpenBracket(char),
+    #[error("a range needs a number on each side of its two dots, as in 6..11")]
+    OpenRange,
+    #[error("the range {0}..{1} runs backwards")]
+    Backwards(u64, u64),
+    #[error("the range {0}..{1} makes the list longer than the limit, {MAX_LISTED} numbers")]
+    TooLong(u64, u64),
+    #[error("GAP reads this as a range in steps of {0}; list its numbers, or drop the brackets")]
+    Steps(u64),
     #[error(transparent)]
     NotASemigroup(#[from] NotASemigroup),
 }
@@ -62,8 +73,36 @@ fn numbers(text: &str) -> Result<Vec<u64>, Cause> {
     if let Some(&(open, close)) = BRACKETS.iter().find(|(open, _)| list.starts_with(*open)) {
         list = list[open.len_utf8()..].strip_suffix(close).ok_or(Cause::OpenBracket(open))?;
     }
-    let words = list.split(|letter: char| letter == ',' || letter.is_whitespace());
-    words.filter(|word| !word.is_empty()).map(number).collect()
+    let spaced = list.replace("..", " .. ").replace(',', " , ");
+    let words: Vec<&str> = spaced.split_whitespace().collect();
+    if let [first, ",", second, "..", _] = words[..]
+        && text.trim().starts_with('[')
+        && first != "0"
+        && let step @ 2.. = number(second)?.saturating_sub(number(first)?)
+    {
+        return Err(Cause::Steps(step));
+    }
+    let (mut numbers, mut rest) = (Vec::new(), &words[..]);
+    loop {
+        rest = match rest {
+            [] => return Ok(numbers),
+            [",", rest @ ..] => rest,
+            ["..", ..] | [_, ".."] | [_, "..", ",", ..] => return Err(Cause::OpenRange),
+            [first, "..", last, rest @ ..] => {
+                let (first, last) = (number(first)?, number(last)?);
+                let length = last.checked_sub(first).ok_or(Cause::Backwards(first, last))?;
+                if length.saturating_add(numbers.len() as u64) >= MAX_LISTED {
+                    return Err(Cause::TooLong(first, last));
+                }
+                numbers.extend(first..=last);
+                rest
+            }
+            [word, rest @ ..] => {
+                numbers.push(number(word)?);
+                rest
+            }
+        };
+    }
 }
 
 fn number(word: &str) -> Result<u64, Cause> {
@@ -88,6 +127,11 @@ mod tests {
         for text in spellings {
             assert_eq!(text.parse::<Semigroup>().unwrap().to_string(), "<5,7>", "{text}");
         }
+        for text in
+            ["6..11", "[ 6 .. 11 ]", "[6,7..11]", "<0, 6..8, 9 ..11>", "[ 0, 6 .. 9, 10 11 ]"]
+        {
+            assert_eq!(text.parse::<Semigroup>().unwrap().to_string(), "<6,7,8,9,10,11>", "{text}");
+        }
         assert_eq!(Semigroup::parse_gaps("{4, 1, 2}").unwrap().to_string(), "<3,5,7>");
     }
 
@@ -96,14 +140,21 @@ mod tests {
         let cases = [
             ("4,6", "gcd of the generators is 2"),
             ("7", "gcd of the generators is 7"),
-            ("0", "0 is in every semigroup"),
+            ("0", "no generators"),
+            ("6..", "a number on each side"),
+            ("6,..,9", "a number on each side"),
+            ("6,7,...,9", "a number on each side"),
+            ("9..6", "runs backwards"),
+            ("[ 5, 7 .. 11 ]", "in steps of 2"),
+            ("2..18446744073709551615", "longer than the limit"),
+            ("100000..200000", "times the 100001 generators"),
             ("", "no generators"),
             ("<>", "no generators"),
             ("<5,7", "bracket < is not closed"),
             ("5,-7", "\"-7\" is not a positive whole number"),
             ("5.7", "\"5.7\" is not a positive whole number"),
             ("7,2,000,003", "thousands separators"),
-            ("1000003,1000033", "is 1000003, and the limit is 10000"),
+            ("1000003,1000033", "is 1000003, and the limit is 1000000"),
             ("3,1000000000001", "1000000000001 is too large"),
             ("3,99999999999999999999999", "99999999999999999999999 is too large"),
         ];

@@ -65,6 +65,32 @@ impl Plain {
         candidates.filter(|&number| self.is_minimal_generator(number)).collect()
     }
 
+    pub fn pseudo_frobenius(&self) -> Vec<u32> {
+        let members = || (1..=self.frobenius()).filter(|&number| self.contains(number));
+        let is_one = |gap: &u32| members().all(|member| self.contains(gap + member));
+        self.gaps.iter().copied().filter(is_one).collect()
+    }
+
+    /// The genus is at least 1.
+    pub fn invariant(&self, name: &str) -> i64 {
+        let [g, c, m] = [self.genus(), self.frobenius() + 1, self.multiplicity()].map(i64::from);
+        let (n, q, generators) = (c - g, (c + m - 1) / m, self.minimal_generators());
+        let e = generators.len() as i64;
+        let l = generators.iter().filter(|&&generator| i64::from(generator) < c).count() as i64;
+        match name {
+            "genus" => g,
+            "frobenius" => c - 1,
+            "conductor" => c,
+            "multiplicity" => m,
+            "embedding_dimension" => e,
+            "type" => self.pseudo_frobenius().len() as i64,
+            "depth" => q,
+            "wilf" => e * n - c,
+            "eliahou" => l * n - q * (m - (e - l)) + q * m - c,
+            _ => panic!("{name} is no invariant"),
+        }
+    }
+
     /// The least semigroup that holds this one and `number`.
     pub fn with(&self, number: u32) -> Self {
         let stays =

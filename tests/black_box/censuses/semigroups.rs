@@ -1,4 +1,4 @@
-//! `run semigroups`, `run sylver` and `solve sylver`.
+//! `run semigroups`, `run sylver`, `solve semigroup` and `solve sylver`.
 
 use crate::lab::{Lab, assert_begins_as_known, rows};
 use crate::logs::{DEBUG_LOGS, acknowledged, assert_nothing_acknowledged_is_granted_again};
@@ -25,6 +25,55 @@ fn the_counts_are_the_published_ones_however_they_are_split() {
     }
     assert_eq!(lab.ok("run semigroups --genus 0 --format csv"), "genus,count\n0,1\n");
     lab.ok("verify --recompute 1");
+}
+
+#[test]
+fn the_count_by_frobenius_number_is_the_published_one_and_is_extended() {
+    let lab = Lab::new();
+    let known = include_str!("../../known/semigroups_by_frobenius.csv");
+    assert_begins_as_known(&lab.ok("run semigroups --frobenius 39 --format csv"), known, 39);
+    let longer = lab.run("run semigroups --frobenius 87 --format csv");
+    assert!(longer.stderr.contains("holds 39 of its stages"), "{longer:?}");
+    assert_eq!(rows(&longer.stdout)[86]["irreducible"], "106526");
+    lab.ok("verify --recompute 1");
+}
+
+#[test]
+fn the_invariants_are_the_known_ones() {
+    let table = Lab::new().ok("run semigroups --genus 12 --table invariants --format csv");
+    let is_known = |line: &&str| ["genus,", "7,", "12,"].iter().any(|it| line.starts_with(it));
+    let expected = known(include_str!("../../known/semigroup_invariants.csv"), 1000);
+    assert_eq!(Vec::from_iter(table.lines().filter(is_known)), expected);
+}
+
+#[test]
+fn a_search_resumes_and_counts_what_it_does_not_list() {
+    let lab = Lab::new();
+    let search = "run semigroups --genus 35 --where \"2*genus = conductor\" --list 7 --format csv";
+    let has_begun = |log: &str| !acknowledged(log).is_empty();
+    lab.spawn(&format!("{search} --threads 1 {DEBUG_LOGS}")).kill_when("it has begun", has_begun);
+    let found = rows(&lab.ok(&format!("{search} {DEBUG_LOGS}")));
+    assert_nothing_acknowledged_is_granted_again(&lab.all_logs());
+    // The symmetric semigroups are the irreducible ones whose Frobenius number is odd.
+    let counted = rows(&lab.ok("run semigroups --frobenius 69 --format csv"));
+    let symmetric = counted.iter().step_by(2).map(|row| row["irreducible"].parse::<u64>().unwrap());
+    assert_eq!((found.len(), &found[6]["generators"][..]), (7, "4 5 6"));
+    assert_eq!(found[0]["not_listed"], (symmetric.sum::<u64>() - 7).to_string());
+    lab.ok("verify --recompute 1");
+}
+
+#[test]
+fn one_semigroup_is_described_however_large_its_generators() {
+    let lab = Lab::new();
+    let solve = |rest: &str| lab.ok(&format!("solve semigroup {rest} --format csv"));
+    assert!(solve("6,9,20").ends_with("\n6 9 20,22,43,44,6,3,1,8,22,22\n"));
+    assert_eq!(solve("3,5,7 --table apery"), "residue,member\n0,0\n1,7\n2,5\n");
+    assert_eq!(solve("3,5,7 --table pseudo-frobenius"), "number\n2\n4\n");
+    for (generators, frobenius) in
+        [("<4,180738,234949,253363>", "253359"), ("<20000..21000>", "399999"), ("[ 6 .. 11 ]", "5")]
+    {
+        assert_eq!(rows(&solve(generators))[0]["frobenius"], frobenius);
+    }
 }
 
 #[test]
@@ -61,7 +110,7 @@ fn the_lists_agree_with_solve() {
 #[test]
 fn both_censuses_resume_from_the_middle_of_a_genus() {
     let sweeps = [
-        ("semigroups --genus 52", r#"semigroup-counts/v1/{"genus":52}"#, COUNTS, 53),
+        ("semigroups --genus 56", r#"semigroup-counts/v1/{"genus":56}"#, COUNTS, 57),
         ("sylver --genus 28", r#"sylver-p-positions/v1/{"genus":28}"#, GENERA, 24),
     ];
     for (sweep, stage, known, rows) in sweeps {
@@ -90,8 +139,17 @@ fn every_spelling_of_a_position_gives_one_answer() {
     let lab = Lab::new();
     let expected = "position,genus,frobenius,outcome,winning_moves\n5 7,12,23,N,8\n";
     let gaps = "--gaps 1,2,3,4,6,8,9,11,13,16,18,23";
-    for position in ["5,7", "5 7", "\"5 7\"", "{5,7}", "<5, 7>", "⟨5,7⟩", "7,12,5,3000000", gaps]
-    {
+    for position in [
+        "5,7",
+        "5 7",
+        "\"5 7\"",
+        "{5,7}",
+        "<5, 7>",
+        "⟨5,7⟩",
+        "7,12,5,3000000",
+        "[ 0, 5, 7, 24 .. 30 ]",
+        gaps,
+    ] {
         assert_eq!(lab.ok(&format!("solve sylver {position} --format csv")), expected);
     }
     assert!(lab.ok("solve sylver 2,3 --format csv").ends_with("\n2 3,1,1,P,\n"));
@@ -113,14 +171,20 @@ fn what_cannot_be_solved_is_refused_with_its_cause() {
     let refusals = [
         ("solve sylver 4,6", "gcd of the generators is 2"),
         ("solve sylver 1,5", "the game is over"),
-        ("solve sylver 0", "0 is in every semigroup"),
+        ("solve sylver 0", "there are no generators"),
+        ("solve semigroup --gaps 0,1", "0 is in every semigroup"),
         ("solve sylver 5 -7", "\"-7\" is not a positive whole number"),
         ("solve sylver 5,3000001", "Frobenius number is 11999999, and the limit is 4000"),
-        ("solve sylver 1000003,1000033", "is 1000003, and the limit is 10000"),
+        ("solve sylver 1000003,1000033", "is 1000003, and the limit is 1000000"),
         ("solve sylver --gaps 1,4", "2 and 2 are not gaps"),
         ("solve sylver 5,7 --gaps 1", "cannot be used with"),
         ("run semigroups --genus 101", "the limit is 100"),
         ("run semigroups --genus -1", "a genus is a small whole number"),
+        ("run semigroups --frobenius 200", "not from 1 to 199"),
+        ("run semigroups --frobenius 9 --where type=1", "--genus 9 --where 'frobenius <= 9'"),
+        ("run semigroups --genus 9 --where kind=1", "try one of: genus, frobenius,"),
+        ("run semigroups --genus 9 --table by-frobenius", "try one of: counts,"),
+        ("run semigroups --genus 9 --list 0", "--list 0 is not from 1"),
         ("run sylver --genus 57", "from 1 to 56"),
         ("run sylver --genus 9 --list-from 10", "--list-from 10 is out of range"),
     ];

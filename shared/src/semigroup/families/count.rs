@@ -1,11 +1,8 @@
 //! Counts the semigroups of a family by genus, without visiting them.
-//!
-//! Search only the numbers below F/2. Two members above F/2 add up to more than F, so the one
-//! condition left is that x + s is a member whenever x and s are. Order the open numbers by
-//! x ≤ x + s: the ways to finish are then the down-sets of that order, taken as the further gaps.
 
-use super::down_sets::{DownSets, Order};
+use super::down_sets::DownSets;
 use super::family::{Family, Prefix, Subfamily};
+use super::orders::for_each_order;
 use crate::budget::{Budget, Stop};
 use crate::cpu::{Cpu, compiled_for, with_best_cpu};
 use crate::mask::{Mask, Wide, Word};
@@ -27,7 +24,6 @@ impl Family {
         // An order has as many places as there are numbers from m to F/2.
         let places = self.frobenius.div_ceil(2).saturating_sub(self.multiplicity);
         let count = match (self.frobenius, places) {
-            (..64, _) => count_in::<C, u64, u64>,
             (..128, _) => count_in::<C, u128, u64>,
             (..192, ..64) => count_in::<C, Wide<3>, u64>,
             (_, ..64) => count_in::<C, Wide<4>, u64>,
@@ -46,56 +42,11 @@ fn count_in<C: Cpu, M: Mask, W: Word>(
 ) -> Result<Vec<u128>, Stop> {
     let mut counts = vec![0; family.least_genus().min(genus + 1) as usize];
     let Some(root) = Subfamily::<M>::new(family, genus) else { return Ok(counts) };
-    let mut down_sets = DownSets::<W>::new(family.multiplicity, root.spare, root.open.size());
-    // Each subfamily goes with its generators above m, less m.
-    let mut stack: Vec<(Subfamily<M>, W)> = Vec::new();
-    let (multiplicity, half) = (family.multiplicity, family.frobenius / 2 + 1);
-    let small = M::below(half);
-    compiled_for!(cpu, {
-        let mut searched = 0u64;
-        for prefix in prefixes {
-            let Some(subfamily) = root.with_prefix(multiplicity, prefix) else { continue };
-            let chosen = u64::from(!prefix.gaps) & u64::below(prefix.length);
-            stack.push((subfamily, (chosen << 1).resized()));
-            while let Some((mut subfamily, generators)) = stack.pop() {
-                down_sets.add(cpu, order(&subfamily, multiplicity, generators), budget)?;
-                for number in (subfamily.open & small).elements() {
-                    if let Some(child) = subfamily.with_member(number) {
-                        stack.push((child, generators | W::single(number - multiplicity)));
-                    }
-                    subfamily.open = subfamily.open.without_least();
-                }
-                searched += 1;
-                if searched.is_multiple_of(4096) {
-                    budget.advance(4096)?;
-                }
-            }
-        }
-        budget.advance(searched % 4096 + 1)
-    })?;
-    counts.extend(down_sets.by_size(cpu, budget)?);
+    let elements = (root.open >> (family.frobenius / 2 + 1)).size();
+    let mut down_sets = DownSets::<C, W>::new(cpu, family.multiplicity, root.spare, elements);
+    compiled_for!(cpu, for_each_order(family, root, prefixes, &mut down_sets, budget))?;
+    counts.extend(down_sets.by_size());
     Ok(counts)
-}
-
-/// The order on the open numbers above F/2, if those below are all gaps.
-#[inline(always)]
-fn order<M: Mask, W: Word>(subfamily: &Subfamily<M>, multiplicity: u32, generators: W) -> Order<W> {
-    let (half, frobenius) = (subfamily.frobenius / 2 + 1, subfamily.frobenius);
-    let open = subfamily.open >> half;
-    let (low, high): (W, W) = (open.resized(), (open >> multiplicity.min(half)).resized());
-    // A number between two open ones is open, so the generators give every step of the order.
-    let mut raised = low;
-    for generator in generators.elements() {
-        raised = raised | low << generator;
-    }
-    raised = raised & high;
-    let minimal = low & !raised.unbounded_shl(multiplicity);
-    let lift = (frobenius + 1).saturating_sub(multiplicity);
-    let mirror = match lift.checked_sub(W::BITS) {
-        Some(excess) => (subfamily.mirror >> excess).resized(),
-        None => subfamily.mirror.resized::<W>().unbounded_shl(W::BITS - lift),
-    };
-    Order { minimal, raised, mirror, loose: open.size() - minimal.size() - raised.size() }
 }
 
 #[cfg(test)]

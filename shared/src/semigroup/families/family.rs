@@ -1,6 +1,9 @@
 //! Semigroups with a given multiplicity and Frobenius number, decided from the bottom up.
 
+use std::ops::Range;
+
 use crate::mask::Mask;
+use crate::mixing::MIXER;
 
 /// The semigroups, other than the natural numbers, with one multiplicity m and Frobenius number F.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +26,20 @@ impl Family {
     /// The numbers below m are gaps, and so is at least one of x and F - x.
     pub fn least_genus(self) -> u32 {
         self.multiplicity.min(self.frobenius).max(self.frobenius / 2 + 1)
+    }
+
+    /// Its prefixes that belong to the `chosen` of so many `parts`, a power of 2.
+    ///
+    /// Families differ in size by many orders of magnitude, so a part takes one prefix from each.
+    /// The heavy prefixes look alike in all families, so each family starts at a part of its own.
+    pub(super) fn prefixes(self, parts: u64, chosen: Range<u64>) -> impl Iterator<Item = Prefix> {
+        let bits = parts.ilog2();
+        let length = bits.min((self.frobenius / 2).saturating_sub(self.multiplicity));
+        let name = u64::from(self.multiplicity << 8 | self.frobenius);
+        let start = name.wrapping_mul(MIXER) >> 40;
+        let stride = 1 << (bits - length);
+        let places = (start + chosen.start).div_ceil(stride)..(start + chosen.end).div_ceil(stride);
+        places.map(move |place| Prefix { length, gaps: (place % (1 << length)) as u32 })
     }
 }
 

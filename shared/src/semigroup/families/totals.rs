@@ -4,28 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::family::{Family, Prefix};
+use super::family::Family;
 use crate::budget::{Budget, Stop};
 use crate::cpu::{Cpu, with_best_cpu};
-use crate::mixing::MIXER;
 
 /// Into how many parts a count is cut. It grows a little more slowly than the work does.
 pub fn parts(genus: u32) -> u64 {
     1 << (genus.saturating_sub(30) / 3)
-}
-
-/// The prefixes of `family` that belong to some parts.
-///
-/// Families differ in size by many orders of magnitude, so a part takes one prefix from each. The
-/// heavy prefixes look alike in all families, so each family starts at a part of its own.
-fn prefixes(family: Family, genus: u32, chosen: Range<u64>) -> impl Iterator<Item = Prefix> {
-    let bits = parts(genus).ilog2();
-    let length = bits.min((family.frobenius / 2).saturating_sub(family.multiplicity));
-    let name = u64::from(family.multiplicity << 8 | family.frobenius);
-    let start = name.wrapping_mul(MIXER) >> 40;
-    let stride = 1 << (bits - length);
-    let places = (start + chosen.start).div_ceil(stride)..(start + chosen.end).div_ceil(stride);
-    places.map(move |place| Prefix { length, gaps: (place % (1 << length)) as u32 })
 }
 
 /// Numbers of semigroups. The layout is that of stored results.
@@ -54,7 +39,7 @@ impl Counts {
             (counts.by_multiplicity[0][0], counts.by_frobenius[0][0]) = (1, 1);
         }
         for family in Family::up_to(genus) {
-            let mut prefixes = prefixes(family, genus, chosen.clone()).peekable();
+            let mut prefixes = family.prefixes(parts(genus), chosen.clone()).peekable();
             if prefixes.peek().is_none() {
                 continue;
             }
@@ -121,7 +106,7 @@ mod tests {
             let budget = Budget::unlimited();
             for family in Family::up_to(genus).filter(|it| it.multiplicity <= max_multiplicity) {
                 let expected = &expected[&(family.multiplicity, family.frobenius)];
-                let all = || prefixes(family, genus.min(42), 0..parts(genus.min(42)));
+                let all = || family.prefixes(16, 0..16);
                 let portable = family.count_on(Portable, &mut all(), genus, &budget);
                 let best = with_best_cpu!(cpu => family.count_on(cpu, &mut all(), genus, &budget));
                 assert_eq!(
