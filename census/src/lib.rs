@@ -14,11 +14,14 @@ mod nim_values;
 mod quotients;
 mod recipes;
 mod semigroups;
+mod sharing;
 mod staircase;
 mod sylver;
+mod sylver_positions;
 
 pub use certificate::{CERTIFICATES, Certificate};
 pub use contract::*;
+pub use sylver_positions::row as sylver_row;
 
 /// Every census that the product offers.
 pub fn catalog() -> Catalog {
@@ -28,6 +31,7 @@ pub fn catalog() -> Catalog {
         .with::<nim_values::NimValues>()
         .with::<semigroups::Semigroups>()
         .with::<sylver::Sylver>()
+        .with::<sylver_positions::SylverPositions>()
         .with::<cram_sums::CramSums>()
         .with::<cram::Cram>()
         .with::<forms::Forms>()

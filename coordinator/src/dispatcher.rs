@@ -151,7 +151,10 @@ impl Dispatcher {
                 debug!(stage = %definition.key, start, end, check = cold, worker = %author, "granted");
             }
             match action {
-                Action::Grant { worker, .. } | Action::Cancel { worker, .. } => {
+                Action::Grant { worker, .. }
+                | Action::Cancel { worker, .. }
+                | Action::Suspend { worker, .. }
+                | Action::Resume { worker, .. } => {
                     if let Some((_, actions)) = self.connections.get(&worker) {
                         let _ = actions.send(action);
                     }

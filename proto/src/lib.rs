@@ -32,7 +32,7 @@ pub mod internal {
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
 /// The version of the workers' protocol.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 /// The release, as workers and citations give it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

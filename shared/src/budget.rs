@@ -35,6 +35,7 @@ struct Memory {
 #[derive(Debug, Default)]
 struct Signals {
     cancelled: AtomicBool,
+    suspended: AtomicBool,
     progress: AtomicU64,
 }
 
@@ -98,6 +99,9 @@ impl Budget {
     pub fn advance(&self, steps: u64) -> Result<(), Stop> {
         self.signals.progress.fetch_add(steps, Relaxed);
         crate::rest::take_if_wanted();
+        if self.is_suspended() {
+            crate::rest::take_while(|| self.is_suspended() && !self.is_cancelled());
+        }
         if self.is_cancelled() { Err(Stop::Cancelled) } else { Ok(()) }
     }
 
@@ -109,6 +113,18 @@ impl Budget {
     /// Makes the solver return [`Stop::Cancelled`] soon.
     pub fn cancel(&self) {
         self.signals.cancelled.store(true, Relaxed);
+    }
+
+    /// Holds a shard's thread in [`Budget::advance`], or lets it go on.
+    #[doc(hidden)]
+    pub fn set_suspended(&self, is_suspended: bool) {
+        self.signals.suspended.store(is_suspended, Relaxed);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_suspended(&self) -> bool {
+        self.signals.suspended.load(Relaxed)
     }
 
     /// Whether [`Budget::cancel`] was called.

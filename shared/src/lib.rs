@@ -22,7 +22,8 @@
 //! | `semigroup::families` | Counts by multiplicity and Frobenius number |
 //! | `semigroup::tree` | A search of all the semigroups up to a genus |
 //! | `sylver::genera` | All the positions of a genus |
-//! | `memory`, `rest` | Containers that grow within a budget; pauses for other programs |
+//! | `search`, `sylver::joint` | Searches that threads and machines share; strategies and their checker |
+//! | `memory`, `rest` | Containers that grow within a budget; threads that take turns |
 
 #![warn(missing_docs)]
 
@@ -41,6 +42,8 @@ pub mod octal;
 pub mod partizan;
 #[doc(hidden)]
 pub mod rest;
+#[doc(hidden)]
+pub mod search;
 pub mod semigroup;
 pub mod sums;
 pub mod sylver;

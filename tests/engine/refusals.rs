@@ -21,7 +21,8 @@ use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use crate::cluster::{Cluster, PATIENCE};
 use crate::toy::{self, HONEST, Toy};
 
-const TOY: Toy = Toy { units: 40, microseconds: 0, panics_at: None, memory: 0, hinted: false };
+const TOY: Toy =
+    Toy { units: 40, microseconds: 0, panics_at: None, memory: 0, hinted: false, gate: None };
 
 /// A worker that does only what a test tells it to.
 struct Puppet {

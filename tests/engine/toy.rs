@@ -1,5 +1,6 @@
 //! A census that the engine has never heard of: a list of residues, and then their sum.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use gamesweep_census::plot::{Plot, Record};
@@ -15,6 +16,10 @@ pub const STUCK: u8 = 3;
 /// Computes even the unit at which the others panic.
 pub const UNDAUNTED: u8 = 4;
 
+/// Once for each shard that has come to a gate.
+pub static BEGUN_GATES: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+pub static OPEN_GATES: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Toy {
@@ -24,6 +29,8 @@ pub struct Toy {
     pub memory: u64,
     /// Whether the sum has a topic.
     pub hinted: bool,
+    /// The list keeps working until this is among the [`OPEN_GATES`].
+    pub gate: Option<u64>,
 }
 
 pub fn residue(unit: u64) -> u8 {
@@ -52,6 +59,11 @@ impl<const CHARACTER: u8> Concatenated for List<CHARACTER> {
                 context.budget.advance(0)?;
                 std::thread::sleep(Duration::from_millis(5));
             }
+        }
+        BEGUN_GATES.lock().unwrap().extend(toy.gate);
+        while toy.gate.is_some_and(|gate| !OPEN_GATES.lock().unwrap().contains(&gate)) {
+            context.budget.advance(1)?;
+            std::thread::sleep(Duration::from_millis(5));
         }
         if CHARACTER == BROKEN {
             return Err(ShardError::Failed("this worker is broken".into()));

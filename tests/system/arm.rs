@@ -9,12 +9,13 @@ use crate::lab::{Lab, Process, assert_begins_as_known, wait_until, words};
 use crate::logs::{DEBUG_LOGS, acknowledged};
 
 /// A sweep of each census, a table from elsewhere, and how many of its rows the sweep reaches.
-const SWEEPS: [(&str, &str, usize); 10] = [
+const SWEEPS: [(&str, &str, usize); 11] = [
     ("staircase dawson --to 14", include_str!("../known/dawson_staircase.csv"), 14),
     ("quotients 0.123 --to 50", "order,p_portion,period,preperiod\n20,5,5,5", 1),
     ("nim-values 0.77 0.07 0.33 0.45 0.156 --to 9000", include_str!("../known/nim_periods.csv"), 5),
     ("semigroups --genus 25", include_str!("../known/semigroup_counts.csv"), 26),
     ("sylver --genus 14", include_str!("../known/sylver_genera.csv"), 14),
+    ("sylver-positions 5,7 5,7,8", "outcome,winning_moves\nN,8\nP,", 2),
     ("cram 3x3..7", include_str!("../known/cram.csv"), 5),
     ("cram-sums 2x3+2x3 2x4+3x3", include_str!("../known/cram_sums.csv"), 2),
     ("domineering 2x2..4 3x3..4", include_str!("../known/domineering.csv"), 5),

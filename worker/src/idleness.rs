@@ -19,7 +19,7 @@ pub async fn exhausted(worker: &Worker) {
         let idle_since = worker.shards.idle_since();
         let steps = worker.shards.progress().iter().fold(0, |sum, it| it.steps.wrapping_add(sum));
         let has_changed = last.replace((idle_since, steps)) != Some((idle_since, steps));
-        let is_engaged = idle_since.is_none() && worker.link.present_client().is_some();
+        let is_engaged = worker.shards.has_work() && worker.link.present_client().is_some();
         idle = if has_changed || is_engaged { Duration::ZERO } else { idle + POLL };
     }
     tracing::info!("leaving, after {} s without work", limit.as_secs());

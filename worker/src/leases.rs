@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gamesweep_proto::THREAD_LIMIT;
 use gamesweep_proto::internal::{Progress, Ticket};
@@ -13,6 +13,7 @@ use tokio::task::AbortHandle;
 
 /// Shards that a thread may have begun and not had acknowledged. It bounds the coordinator's queue.
 const UNACKNOWLEDGED_PER_THREAD: usize = 8;
+const PATIENCE_WITH_PAUSED: Duration = Duration::from_secs(3);
 
 /// A way to stop a shard, whether it is computing or waiting.
 #[derive(Clone)]
@@ -69,7 +70,7 @@ impl Shards {
         Self {
             leases: Mutex::new(leases),
             ended: Notify::new(),
-            unacknowledged: Semaphore::new(threads as usize * UNACKNOWLEDGED_PER_THREAD),
+            unacknowledged: Semaphore::new((threads as usize + 1) * UNACKNOWLEDGED_PER_THREAD),
             memory: RwLock::new(()),
         }
     }
@@ -98,6 +99,29 @@ impl Shards {
         if let Some(lease) = self.leases.lock().held.get(&lease) {
             lease.canceller.cancel();
         }
+    }
+
+    pub fn set_suspended(&self, lease: u64, is_suspended: bool) {
+        if let Some(lease) = self.leases.lock().held.get(&lease) {
+            lease.canceller.budget.set_suspended(is_suspended);
+        }
+    }
+
+    /// Waits for something that shards hold. Suspended ones might for ever, so they are handed back.
+    pub async fn ahead_of_paused<T>(&self, wait: impl Future<Output = T>) -> T {
+        let mut wait = std::pin::pin!(wait);
+        loop {
+            if let Ok(value) = tokio::time::timeout(PATIENCE_WITH_PAUSED, &mut wait).await {
+                return value;
+            }
+            let leases = self.leases.lock();
+            let cancellers = leases.held.values().map(|lease| &lease.canceller);
+            cancellers.filter(|it| it.budget.is_suspended()).for_each(Canceller::cancel);
+        }
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.leases.lock().held.values().any(|lease| !lease.canceller.budget.is_suspended())
     }
 
     pub fn leave(&self) {

@@ -1,14 +1,14 @@
 //! Running one shard on one of the worker's threads.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gamesweep_census::{Advice, Blob, Caches, Context, Hints, Kind, ShardError, StageKey};
 use gamesweep_proto::internal::Ticket;
 use gamesweep_shared::budget::Budget;
+use gamesweep_shared::rest;
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
+use tokio::runtime::{Builder, Runtime};
 
 use crate::inputs::Held;
 
@@ -16,7 +16,9 @@ use crate::inputs::Held;
 pub const STACK_BYTES: usize = 64 << 20;
 
 pub struct Runner {
-    pool: rayon::ThreadPool,
+    /// For its pool of blocking threads, which grows: a shard that rests keeps its thread.
+    pool: Option<Runtime>,
+    threads: i32,
     caches: Mutex<Arc<Caches>>,
 }
 
@@ -36,14 +38,14 @@ pub struct Computed {
 }
 
 impl Runner {
-    pub fn new(threads: u32) -> Result<Self, rayon::ThreadPoolBuildError> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads as usize)
-            .stack_size(STACK_BYTES)
-            .thread_name(|index| format!("solver-{index}"))
-            .start_handler(|_| gamesweep_shared::rest::allow_on_this_thread())
+    pub fn new(threads: u32) -> std::io::Result<Self> {
+        let pool = Builder::new_current_thread()
+            .max_blocking_threads(usize::MAX / 2)
+            .thread_stack_size(STACK_BYTES)
+            .thread_name("solver")
             .build()?;
-        Ok(Self { pool, caches: Mutex::default() })
+        rest::allow(threads as i32);
+        Ok(Self { pool: Some(pool), threads: threads as i32, caches: Mutex::default() })
     }
 
     /// Replaces the caches, so that not even a running shard can put an old value back.
@@ -54,26 +56,26 @@ impl Runner {
 
     pub async fn run(&self, job: Job) -> Result<Computed, ShardError> {
         let caches = if job.ticket.cold { Arc::default() } else { Arc::clone(&self.caches.lock()) };
-        let (sender, outcome) = oneshot::channel();
-        self.pool.spawn(move || {
-            let outcome = catch_unwind(AssertUnwindSafe(move || compute(&job, &caches)));
-            let _ = sender.send(outcome.map_err(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
-            }));
-        });
-        match outcome.await.unwrap_or_else(|closed| Err(closed.to_string())) {
+        let pool = self.pool.as_ref().expect("only a drop takes the pool");
+        match pool.spawn_blocking(move || compute(&job, &caches)).await {
             Ok(outcome) => outcome,
-            Err(message) => {
+            Err(panic) => {
                 self.forget();
-                Err(ShardError::Failed(format!("the solver panicked: {message}")))
+                Err(ShardError::Failed(format!("the solver panicked: {panic}")))
             }
         }
     }
 }
 
+impl Drop for Runner {
+    fn drop(&mut self) {
+        rest::allow(-self.threads);
+        self.pool.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
 fn compute(job: &Job, caches: &Caches) -> Result<Computed, ShardError> {
-    let started = Instant::now();
+    let working = rest::Working::begin();
     job.budget.advance(1)?;
     let inputs: Vec<Blob> = job.inputs.iter().map(|held| held.blob.clone()).collect();
     let context = Context {
@@ -85,5 +87,5 @@ fn compute(job: &Job, caches: &Caches) -> Result<Computed, ShardError> {
     };
     let key = StageKey::from_text(&job.ticket.key);
     let partial = job.kind.compute(&key, job.ticket.start..job.ticket.end, &context)?;
-    Ok(Computed { digest: blake3::hash(&partial), partial, took: started.elapsed() })
+    Ok(Computed { digest: blake3::hash(&partial), partial, took: working.elapsed() })
 }

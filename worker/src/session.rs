@@ -115,6 +115,8 @@ async fn attend(
             Some(Order::Dismiss(dismiss)) => return Err(Ended::Refused(dismiss.reason)),
             Some(Order::Grant(grant)) => shard::start(worker, grant),
             Some(Order::Cancel(lease)) => worker.shards.cancel(lease),
+            Some(Order::Suspend(lease)) => worker.shards.set_suspended(lease, true),
+            Some(Order::Resume(lease)) => worker.shards.set_suspended(lease, false),
             None => {}
         }
     }

@@ -73,7 +73,8 @@ async fn fulfil(
     canceller: &Canceller,
 ) -> Result<(), ShardError> {
     let shards = &worker.shards;
-    let _permit = canceller.unless_cancelled(shards.unacknowledged.acquire()).await?;
+    let _permit =
+        canceller.unless_cancelled(shards.ahead_of_paused(shards.unacknowledged.acquire())).await?;
     let beside_others = {
         let _memory = canceller.unless_cancelled(shards.memory.read()).await?;
         compute(worker, ticket, grant, canceller).await
@@ -81,7 +82,8 @@ async fn fulfil(
     let computed = match beside_others {
         // A shard is too large for this worker only if it fails with the whole budget to itself.
         Err(ShardError::Stopped(Stop::OutOfMemory { .. })) => {
-            let _memory = canceller.unless_cancelled(shards.memory.write()).await?;
+            let _memory =
+                canceller.unless_cancelled(shards.ahead_of_paused(shards.memory.write())).await?;
             worker.runner.forget();
             worker.inputs.shrink_to(0);
             compute(worker, ticket, grant, canceller).await?

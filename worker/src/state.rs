@@ -29,7 +29,7 @@ pub enum WorkerError {
     #[error("the coordinator refused this worker: {0}")]
     Refused(String),
     #[error("cannot start {0} threads: {1}")]
-    Threads(u32, rayon::ThreadPoolBuildError),
+    Threads(u32, std::io::Error),
 }
 
 /// What the session and the shards share.

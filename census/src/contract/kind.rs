@@ -108,6 +108,7 @@ type Validate = fn(&StageKey, Units, &[u8]) -> Result<(), Malformed>;
 pub struct Kind {
     pub name: &'static str,
     pub version: u32,
+    pub is_joint: bool,
     compute: Compute,
     validate: Validate,
     claim: fn(&StageKey, &[u8], u64) -> Option<Claim>,
@@ -119,6 +120,7 @@ impl Kind {
         Self {
             name: K::NAME,
             version: K::VERSION,
+            is_joint: K::IS_JOINT,
             compute: |key, units, context| {
                 Ok(encode(&K::compute(&key.parameters::<K>()?, units, context)?))
             },
@@ -139,6 +141,7 @@ impl Kind {
         Self {
             name: K::NAME,
             version: K::VERSION,
+            is_joint: K::IS_JOINT,
             compute: |key, units, context| K::compute(&key.parameters::<K>()?, units, context),
             validate: |key, units, bytes| K::validate(&key.parameters::<K>()?, units, bytes),
             claim: |key, hint, seed| K::claim(&key.parameters::<K>().ok()?, hint, seed),

@@ -1,10 +1,9 @@
 //! The `cram` census: the values of boards, in normal or in misère play.
 //!
 //! An easy board is one unit of work. A hard one is a [`tree`] of [`questions`] about positions near
-//! its root, whose solvers help each other through [`sharing`].
+//! its root, whose solvers help each other through [`crate::sharing`].
 
 mod questions;
-mod sharing;
 mod tree;
 mod valuation;
 

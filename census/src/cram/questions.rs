@@ -2,12 +2,28 @@
 //!
 //! A search may learn more than it was asked, by luck of its table. None of that is in an output.
 
-use gamesweep_shared::cram::solver::{Fact, Facts, Position};
+use gamesweep_shared::budget::{Budget, Stop};
+use gamesweep_shared::cram::solver::{Fact, Facts, Position, Solver};
 use gamesweep_shared::cram::{Play, Sum};
 use serde::{Deserialize, Serialize};
 
-use super::sharing;
 use crate::contract::*;
+use crate::sharing::{Learner, Topic};
+
+fn topic(play: Play) -> Topic {
+    let name = match play {
+        Play::Normal => "cram/v1/normal",
+        Play::Misere => "cram/v1/misere",
+    };
+    // About a fifth of a second.
+    Topic { name, interval: 1 << 17 }
+}
+
+impl Learner for Solver {
+    fn learn(&self, facts: Vec<u8>, budget: &Budget) -> Result<(), Stop> {
+        self.learn(&Facts(facts), budget)
+    }
+}
 
 pub fn play(misere: bool) -> Play {
     if misere { Play::Misere } else { Play::Normal }
@@ -21,7 +37,7 @@ fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
 /// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
 fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
     let Fact { position, value, holds, work } =
-        Facts(hint.into()).draw(play(misere), sharing::INTERVAL, seed)?;
+        Facts(hint.into()).draw(play(misere), topic(play(misere)).interval, seed)?;
     let question = Question::new(&position, value, play(misere));
     read_position(&question.position, misere).ok()?;
     Some(Claim { stage: question.stage(), output: encode(&holds), microseconds: work })
@@ -43,7 +59,7 @@ pub fn values(positions: &[Position], play: Play) -> Stage {
         positions => format!("values of {} positions", positions.len()),
     };
     let stage = Stage::new::<BatchValues>(&batch, title, positions.len() as u64);
-    Stage { grain: 16, topic: Some(sharing::topic(play).into()), ..stage }
+    Stage { grain: 16, topic: Some(topic(play).name.into()), ..stage }
 }
 
 impl StageKind for BatchValues {
@@ -60,12 +76,16 @@ impl Concatenated for BatchValues {
     fn compute(batch: &Batch, units: Units, context: &Context) -> Result<Vec<u8>, ShardError> {
         let texts = batch.positions.get(units.start as usize..units.end as usize);
         let texts = texts.ok_or_else(|| Malformed("there is no such position".into()))?;
-        sharing::with_solver(play(batch.misere), context, |solver, monitor| {
-            let value = |text: &String| {
-                Ok(solver.value(&read_position(text, batch.misere)?, monitor)? as u8)
-            };
-            texts.iter().map(value).collect()
-        })
+        topic(play(batch.misere)).with_solver(
+            context,
+            |budget| Solver::new(play(batch.misere), budget),
+            |solver, monitor| {
+                let value = |text: &String| {
+                    Ok(solver.value(&read_position(text, batch.misere)?, monitor)? as u8)
+                };
+                texts.iter().map(value).collect()
+            },
+        )
     }
 
     fn validate(_: &Batch, units: Units, bytes: &[u8]) -> Result<(), Malformed> {
@@ -91,7 +111,7 @@ impl Question {
 
     pub fn stage(&self) -> Stage {
         let title = format!("whether {} has value {}", self.position, self.value);
-        let topic = Some(sharing::topic(play(self.misere)).into());
+        let topic = Some(topic(play(self.misere)).name.into());
         Stage { topic, ..Stage::new::<HasValue>(self, title, 1) }
     }
 }
@@ -111,9 +131,11 @@ impl Undivided for HasValue {
 
     fn compute(question: &Question, context: &Context) -> Result<bool, ShardError> {
         let position = read_position(&question.position, question.misere)?;
-        sharing::with_solver(play(question.misere), context, |solver, monitor| {
-            Ok(solver.has_value(&position, question.value, monitor)?)
-        })
+        topic(play(question.misere)).with_solver(
+            context,
+            |budget| Solver::new(play(question.misere), budget),
+            |solver, monitor| Ok(solver.has_value(&position, question.value, monitor)?),
+        )
     }
 
     fn validate(_: &Question, _: &bool) -> Result<(), Malformed> {
@@ -123,8 +145,7 @@ impl Undivided for HasValue {
 
 #[test]
 fn the_claims_in_hints_hold_until_their_values_are_altered() {
-    use gamesweep_shared::budget::Budget;
-    use gamesweep_shared::cram::solver::{Monitor, Solver};
+    use gamesweep_shared::search::Monitor;
 
     let (budget, kind, caches) =
         (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
@@ -132,8 +153,8 @@ fn the_claims_in_hints_hold_until_their_values_are_altered() {
     let context = Context { budget, caches, hints, advice, inputs: &[] };
     for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
         let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
-        let mut listener = |facts: &mut Facts, _| {
-            hint.extend(&facts.0);
+        let mut listener = |facts: &mut Vec<u8>, _| {
+            hint.append(facts);
             Ok(4)
         };
         let mut monitor = Monitor::new(budget, Some(&mut listener));

@@ -48,7 +48,10 @@ fn shifted_games_are_solved_once_and_have_the_rows_that_they_have_alone() {
             assert!(rows.iter().eq(alone.iter().flat_map(|it| &it[place])), "{to} {place}");
         }
         for row in &together[4] {
-            let Certificate::MisereQuotient(certificate) = serde_json::from_str(&row[1]).unwrap();
+            let Certificate::MisereQuotient(certificate) = serde_json::from_str(&row[1]).unwrap()
+            else {
+                panic!("it is of another kind")
+            };
             certificate.check(&Budget::unlimited()).unwrap();
         }
     }

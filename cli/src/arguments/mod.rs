@@ -5,6 +5,7 @@ mod censuses;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use gamesweep_census::CERTIFICATES;
 use tracing::level_filters::LevelFilter;
 
 use self::censuses::CensusArguments;
@@ -114,7 +115,7 @@ Examples:
   gamesweep results dawson --plot dawson.svg
   gamesweep results 3fa9 --table classes --format latex")]
     Results(Results),
-    /// Let a sweep's running shards finish, and start no more
+    /// Suspend a sweep, which frees its threads and keeps its work
     #[command(after_help = "Example:\n  gamesweep pause dawson")]
     Pause(Steer),
     /// Go on with a sweep, or with all that are unfinished and not cancelled
@@ -204,6 +205,12 @@ pub struct ResultArguments {
 impl ResultArguments {
     pub fn check(&self) -> Result<(), Failure> {
         self.plot.check().and(self.certificate.check()).and(self.output.check())
+    }
+
+    /// The tables that are named, and that of the certificates if they are wanted.
+    pub fn tables_to_compute(&self) -> Vec<String> {
+        let certificates = self.certificate.is_wanted().then(|| CERTIFICATES.into());
+        self.output.tables().into_iter().chain(certificates).collect()
     }
 
     pub fn writes_files(&self) -> bool {

@@ -7,6 +7,7 @@ use gamesweep_census::{Cell, Certificate, Row, row};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::Game;
 use gamesweep_shared::octal::quotient::{CertificateError, Confirmed, QuotientCertificate};
+use gamesweep_shared::sylver::joint::{Flaw, Strategy};
 use serde::Deserialize;
 
 use crate::arguments::Check;
@@ -15,18 +16,26 @@ use crate::files::open_or_stdin;
 use crate::solve::{Answer, compute};
 use crate::text::elided;
 
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 4 << 30;
 const QUOTIENT_COLUMNS: [&str; 8] =
     ["game", "status", "heap", "order", "p_portion", "period", "preperiod", "signatures"];
 
 pub async fn check(Check { file, memory, output }: Check) -> Result<(), Failure> {
     let work = move |budget: &Budget, answer: &mut Answer| {
-        let mut quotients = Vec::new();
+        let (mut quotients, mut strategies) = (Vec::new(), Vec::new());
         let outcome = for_each_certificate(&file, |certificate| match certificate {
             Certificate::MisereQuotient(it) => quotient(it, budget).map(|row| quotients.push(row)),
+            Certificate::SylverStrategy(it) => strategy(it, budget).map(|row| strategies.push(row)),
         });
         if !quotients.is_empty() {
             answer.add("quotients", &QUOTIENT_COLUMNS, quotients);
+        }
+        if !strategies.is_empty() {
+            answer.add(
+                "strategies",
+                &["position", "outcome", "winning_move", "members"],
+                strategies,
+            );
         }
         outcome
     };
@@ -47,7 +56,7 @@ fn for_each_certificate(
         let mut text = (&mut file).take(MAX_BYTES);
         let read = Certificate::deserialize(&mut serde_json::Deserializer::from_reader(&mut text));
         let certificate = read.map_err(|error| match text.limit() {
-            0 => refuse(format!("certificate {count} is over the limit of 64 MiB")),
+            0 => refuse(format!("certificate {count} is over the limit of 4 GiB")),
             _ => refuse(format!(
                 "certificate {count} is not JSON as --certificate writes it: {}",
                 elided(&error.to_string(), 200)
@@ -86,5 +95,21 @@ fn quotient(certificate: QuotientCertificate, budget: &Budget) -> Result<Row, Fa
         }
         Err(CertificateError::Stopped(stop)) => Err(stop.into()),
         Err(cause) => Err(Failure::failed(format!("rejected for {game}: {cause}"))),
+    }
+}
+
+fn strategy(strategy: Strategy, budget: &Budget) -> Result<Row, Failure> {
+    let outcome = if strategy.winning_move.is_some() { "N" } else { "P" };
+    match strategy.check(budget) {
+        Ok(()) => Ok(row![
+            strategy.position,
+            outcome,
+            strategy.winning_move,
+            strategy.members.len() as u64
+        ]),
+        Err(Flaw::Stopped(stop)) => Err(stop.into()),
+        Err(cause) => {
+            Err(Failure::failed(format!("rejected: {}", elided(&cause.to_string(), 400))))
+        }
     }
 }

@@ -116,7 +116,7 @@ async fn set_going(client: &mut Client, arguments: &Resume) -> Result<Vec<Sweep>
     for sweep in client.status("").await?.sweeps {
         if ids.contains(&sweep.id) {
             // Submitted again, since a table that is computed on request may be new to it.
-            let (Sweep { census, parameters, .. }, tables) = (sweep, results.output.tables());
+            let (Sweep { census, parameters, .. }, tables) = (sweep, results.tables_to_compute());
             let request = SubmitRequest { census, parameters, tables, ..Default::default() };
             resumed.push(send(client, request).await?);
         } else if name.is_none() && sweep.state() == SweepState::Cancelled {
@@ -138,7 +138,7 @@ fn expecting(workers: &LocalWorkerArguments, mut settings: Settings) -> Settings
 /// Checked here as well as by the coordinator, so that bad input makes no store.
 fn request(arguments: SweepArguments, results: &ResultArguments) -> Result<SubmitRequest, Failure> {
     let SweepArguments { mut census, label, check } = arguments;
-    let tables = results.output.tables();
+    let tables = results.tables_to_compute();
     if !results.plot.is_wanted() {
         census.narrow_to(&tables);
     }

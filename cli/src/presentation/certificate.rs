@@ -1,10 +1,10 @@
 //! `--certificate FILE`.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use gamesweep_census::{CERTIFICATES, Sweep};
+use gamesweep_census::{CERTIFICATES, Certificate, Sweep};
 
 use crate::client::session::Client;
 use crate::client::table_reader::TableReader;
@@ -13,7 +13,7 @@ use crate::files::{draft_beside, is_standard_stream, why_unwritable};
 
 #[derive(Args)]
 pub struct CertificateArguments {
-    /// For quotients: also write a proof for each game, which `gamesweep check` confirms. With
+    /// For quotients and sylver-positions: also write a proof of each row, which `gamesweep check` confirms. With
     /// submit or resume, it implies --wait
     #[arg(long, global = true, value_name = "FILE", help_heading = "Output")]
     certificate: Option<PathBuf>,
@@ -32,9 +32,22 @@ impl CertificateArguments {
         })
     }
 
+    /// For a certificate that was made in this process.
+    pub fn save(&self, certificate: &Certificate) -> Result<(), Failure> {
+        let Some(path) = &self.certificate else { return Ok(()) };
+        let write = || {
+            let mut draft = draft_beside(path)?;
+            writeln!(draft, "{}", certificate.in_lines())?;
+            draft.persist(path).map(drop).map_err(|error| error.error)
+        };
+        write().map_err(|error| unwritten(path, error))
+    }
+
     pub fn check_census(&self, sweep: &dyn Sweep) -> Result<(), Failure> {
         if self.is_wanted() && sweep.table(CERTIFICATES).is_err() {
-            return Err(Failure::bad_input("this census has no certificates; quotients has"));
+            return Err(Failure::bad_input(
+                "this census has no certificates; quotients and sylver-positions have",
+            ));
         }
         Ok(())
     }
@@ -51,16 +64,20 @@ impl CertificateArguments {
     }
 }
 
-/// One certificate a line. An earlier file stays until the new one is whole.
+fn unwritten(path: &Path, error: io::Error) -> Failure {
+    Failure::failed(format!("cannot write {path:?}: {}", error.kind()))
+}
+
+/// Each row is a line. An earlier file stays until the new one is whole.
 async fn write(client: &mut Client, sweep: &str, path: &Path) -> Result<(), Failure> {
-    let failed =
-        |error: io::Error| Failure::failed(format!("cannot write {path:?}: {}", error.kind()));
+    let failed = |error| unwritten(path, error);
     let mut table = TableReader::open(client, sweep, CERTIFICATES).await?;
-    let mut draft = draft_beside(path).map_err(failed)?;
+    let mut draft = BufWriter::new(draft_beside(path).map_err(failed)?);
     while let Some(rows) = table.next_rows().await? {
         for certificate in rows.iter().filter_map(|row| row.last()) {
             writeln!(draft, "{certificate}").map_err(failed)?;
         }
     }
+    let draft = draft.into_inner().map_err(|error| failed(error.into_error()))?;
     draft.persist(path).map(drop).map_err(|error| failed(error.error))
 }

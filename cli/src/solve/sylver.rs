@@ -1,13 +1,17 @@
 //! Positions of Sylver Coinage.
 
 use clap::Args;
-use gamesweep_census::Cell;
+use gamesweep_census::{Certificate, sylver_row};
 use gamesweep_shared::budget::Budget;
-use gamesweep_shared::sylver::winning_moves;
+use gamesweep_shared::search::{Monitor, with_helpers};
+use gamesweep_shared::sylver::joint::{Root, Solver};
 
 use super::answer::Answer;
 use super::semigroup;
 use crate::failure::Failure;
+use crate::input::values::parse_threads;
+use crate::machine;
+use crate::presentation::certificate::CertificateArguments;
 
 /// Who wins a position of Sylver Coinage, and with which moves
 #[derive(Args)]
@@ -27,32 +31,34 @@ pub struct Position {
     /// Stop at the least winning move
     #[arg(long)]
     first: bool,
+    /// How many threads search [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<u32>,
+    #[command(flatten)]
+    certificate: CertificateArguments,
 }
 
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        let text = self.gaps.as_ref().unwrap_or(&self.numbers).join(" ");
+        self.certificate.check()?;
         let position = semigroup::read(&self.numbers, self.gaps.as_deref())?;
-        let moves = winning_moves(&position, budget).map_err(|cause| {
-            let example = "For example: solve sylver 5,7";
-            Failure::bad_input(format!("cannot solve {text:?}: {cause}. {example}"))
+        let root = Root::new(&position).map_err(|cause| {
+            let text = self.gaps.as_ref().unwrap_or(&self.numbers).join(" ");
+            Failure::bad_input(format!(
+                "cannot solve {text:?}: {cause}. For example: solve sylver 5,7"
+            ))
         })?;
-
-        let mut winners = Vec::new();
-        let searched = moves
-            .take(if self.first { 1 } else { usize::MAX })
-            .try_for_each(|winner| winner.map(|winner| winners.push(winner.to_string())));
-        let (outcome, winners) = match (&searched, winners.join(" ")) {
-            (Ok(()), none) if none.is_empty() => ("P".into(), none.into()),
-            (Ok(()), all) => ("N".into(), all.into()),
-            (Err(_), none) if none.is_empty() => (Cell::Unknown, Cell::Unknown),
-            (Err(_), some) => ("N".into(), format!("{some} ...").into()),
-        };
-        let generators: Vec<_> = position.minimal_generators().iter().map(u64::to_string).collect();
-        let (genus, frobenius) = (position.genus().into(), position.frobenius().into());
-        let row = vec![generators.join(" ").into(), genus, frobenius, outcome, winners];
+        let solver = Solver::new(budget)?;
+        let threads = self.threads.unwrap_or_else(|| machine::usual_threads(1));
+        let winners =
+            with_helpers(threads, budget, |monitor| solver.winners(&root, self.first, monitor))?;
         let columns = ["position", "genus", "frobenius", "outcome", "winning_moves"];
-        answer.add("positions", &columns, vec![row]);
-        Ok(searched?)
+        answer.add("positions", &columns, vec![sylver_row(&position, &winners)]);
+        if self.certificate.is_wanted() {
+            let monitor = &mut Monitor::new(budget, None);
+            let strategy = solver.strategy(&root, winners.first().copied(), monitor)?;
+            self.certificate.save(&Certificate::SylverStrategy(strategy))?;
+        }
+        Ok(())
     }
 }

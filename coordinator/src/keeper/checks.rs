@@ -73,6 +73,7 @@ impl Keeper {
         }
         let chosen = RangeSet::from_iter([check.record.units.clone()]);
         self.events.push(Event::Opened(Opening {
+            is_joint: false,
             stage: fingerprint,
             attempt,
             done: chosen.gaps(&(0..definition.units)).collect(),
@@ -193,7 +194,7 @@ impl Keeper {
         for (&id, records) in &confirmed {
             match self.finished.get(id).map(|file| file.with_checkers(&self.folder, records)) {
                 Some(Err(StoreError::Damaged { .. })) => _ = self.examine(id)?,
-                Some(file) => self.finished.add(&self.folder, file?)?,
+                Some(file) => self.finished.add(&self.folder, vec![file?])?,
                 None => {}
             }
         }

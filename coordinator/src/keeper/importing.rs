@@ -37,7 +37,7 @@ impl Keeper {
             }
         }
         for (_, path) in candidates.into_values() {
-            self.finished.add(&self.folder, path)?;
+            self.finished.add(&self.folder, vec![path])?;
             imported.added += 1;
         }
         self.note_new_stages();

@@ -19,7 +19,7 @@ mod steering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use commands::{
     AuditReport, Command, Imported, Refusal, Steering, Submission, Submitted, Upload,
@@ -38,6 +38,10 @@ const GROUP_LIMIT: usize = 1000;
 /// Garbage is deleted in pauses of this length, or when commands have kept it waiting for long.
 const PAUSE: Duration = Duration::from_millis(20);
 const GROUPS_BETWEEN_DELETIONS: u32 = 50;
+/// While the workers have this many stages to go on with, results alone need not be planned at once.
+const AMPLE_STAGES: usize = 256;
+/// Planning then takes at most one part in so many of the time, and so grows linearly with a sweep.
+const TIME_FOR_A_PLAN: u32 = 10;
 
 impl Keeper {
     /// Opens the store, finishes whatever a crash cut short, and plans.
@@ -63,6 +67,7 @@ impl Keeper {
             open: BTreeMap::new(),
             attempts: BTreeMap::new(),
             next_attempt: 0,
+            complete: Vec::new(),
             audits: BTreeMap::new(),
             checks: Default::default(),
             samplings: BTreeMap::new(),
@@ -96,9 +101,10 @@ impl Keeper {
         commands: &Receiver<Command>,
         mut publish: impl FnMut(Update),
     ) -> Result<(), StoreError> {
-        let mut groups = 0;
+        let (mut groups, mut next_update, mut is_deferred) = (0, Instant::now(), false);
         loop {
-            let first = match commands.recv_timeout(self.patience()) {
+            let patience = if is_deferred { PAUSE } else { self.patience() };
+            let first = match commands.recv_timeout(patience) {
                 Ok(command) => Some(command),
                 Err(RecvTimeoutError::Timeout) => None,
                 Err(RecvTimeoutError::Disconnected) => Some(Command::Stop),
@@ -108,26 +114,41 @@ impl Keeper {
                 groups = 0;
                 self.index.delete_some()?;
             }
-            let mut is_last = false;
+            let (mut is_last, mut is_routine) = (false, true);
             for command in first.into_iter().chain(commands.try_iter().take(GROUP_LIMIT)) {
                 is_last |= matches!(command, Command::Stop);
+                is_routine &= matches!(
+                    command,
+                    Command::Deliver(..)
+                        | Command::Instruct(Instruction::Finish(_) | Instruction::Charge(..))
+                );
                 self.obey(command)?;
             }
-            self.index.commit()?;
+            self.commit()?;
             self.folder.renew_lock();
             if is_last {
                 self.record_checkers()?
             } else {
                 self.record_checkers_if_due()?
             }
-            if let Some(update) = self.update()? {
+            let start = Instant::now();
+            is_deferred = is_routine && self.open.len() >= AMPLE_STAGES && start < next_update;
+            if !is_deferred && let Some(update) = self.update()? {
                 publish(update);
+                next_update = start + start.elapsed() * TIME_FOR_A_PLAN;
             }
             self.replies.drain(..).for_each(|reply| reply());
             if is_last {
                 return if self.index.has_garbage() { self.index.delete_some() } else { Ok(()) };
             }
         }
+    }
+
+    /// Makes the results so far durable, and writes the stages that they complete.
+    fn commit(&mut self) -> Result<(), StoreError> {
+        self.index.commit()?;
+        let complete = std::mem::take(&mut self.complete);
+        self.finish(complete)
     }
 
     fn patience(&self) -> Duration {
@@ -147,13 +168,16 @@ impl Keeper {
             self.charge(attempt, time);
             return Ok(());
         }
+        if let Command::Instruct(Instruction::Finish(attempt)) = command {
+            self.complete.push(attempt);
+            return Ok(());
+        }
         // All else reads the index, so it must see what came before.
-        self.index.commit()?;
+        self.commit()?;
         match command {
             Command::Instruct(Instruction::Convict { author, evidence }) => {
                 self.convict(author, &evidence)?;
             }
-            Command::Instruct(Instruction::Finish(attempt)) => self.finish(attempt)?,
             Command::Stopped(demand, status) => {
                 self.note_stop(demand, &status)?;
                 self.give_up_stuck_checks(demand, &status)?;

@@ -30,6 +30,8 @@ pub struct Keeper {
     pub(super) open: BTreeMap<Fingerprint, OpenStage>,
     pub(super) attempts: BTreeMap<AttemptId, Fingerprint>,
     pub(super) next_attempt: u64,
+    /// Those whose files are written after the next commit.
+    pub(super) complete: Vec<AttemptId>,
     pub(super) checks: Checks,
     pub(super) audits: BTreeMap<SweepId, Audit>,
     pub(super) samplings: BTreeMap<SweepId, Sampling>,

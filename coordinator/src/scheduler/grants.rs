@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::demands::Queue;
 use super::piece::{Obstacle, Piece};
 use super::stage::{Stage, length};
 use super::state::{Lease, Worker};
-use super::{Action, Demand, Profile, Scheduler, Ticket};
+use super::{Action, Profile, Scheduler, Ticket};
 use crate::ids::{Fingerprint, LeaseId, SweepId, WorkerId};
 
 /// A shard is at most this many times the last, since units differ in cost.
@@ -22,7 +23,7 @@ const LEASES_PER_PIECE: usize = 3;
 
 type Eligible<'a> = [(WorkerId, &'a Worker)];
 
-struct Choice {
+pub(super) struct Choice {
     sweep: SweepId,
     stage: Fingerprint,
     units: Range<u64>,
@@ -34,32 +35,27 @@ impl Scheduler {
     pub fn grant(&mut self) {
         let mut idle: Vec<_> = (self.eligible_workers().into_iter())
             .filter(|(_, worker)| worker.has_room() && !self.is_silent(worker))
-            .map(|(id, worker)| ((worker.leases.len(), Reverse(worker.last_finished)), id))
+            .map(|(id, worker)| ((worker.running(), Reverse(worker.last_finished)), id))
             .collect();
         idle.sort_unstable();
+        self.demands.make_queues(&self.stages);
         while !idle.is_empty() {
             idle.retain(|&(_, worker)| {
-                let Some(choice) = self.choose(worker) else { return false };
+                let Some(choice) = self.choose(worker, &self.queues()) else { return false };
                 self.lease(worker, choice);
                 self.workers[&worker].has_room()
             });
         }
+        self.grant_beside_long_shards();
     }
 
     /// Sweeps share the threads equally, and so do the stages of a sweep.
-    fn choose(&self, id: WorkerId) -> Option<Choice> {
-        let mut queues: Vec<_> = self.demands.iter().filter_map(|d| self.queue(d)).collect();
-        queues.sort_by_cached_key(|(sweep, stages)| {
-            let running: usize = stages.iter().map(|(_, stage)| stage.running).sum();
-            (running, self.last_served.get(sweep).copied())
-        });
+    pub(super) fn choose(&self, id: WorkerId, queues: &[Queue]) -> Option<Choice> {
         let eligible = std::cell::LazyCell::new(|| self.eligible_workers());
         let worker = &self.workers[&id].profile;
-        let first = |pick: &dyn Fn(&Stage) -> Option<Range<u64>>| {
-            queues.iter().find_map(|(sweep, stages)| {
-                stages.iter().find_map(|&(stage, state)| {
-                    Some(Choice { sweep: *sweep, stage, units: pick(state)? })
-                })
+        let first = |queue: &Queue, pick: &dyn Fn(&Stage) -> Option<Range<u64>>| {
+            queue.stages.iter().find_map(|&(stage, state)| {
+                Some(Choice { sweep: queue.sweep, stage, units: pick(state)? })
             })
         };
         let piece_where = |stage: &Stage, is_due: &dyn Fn(u64, &Piece) -> bool| {
@@ -72,18 +68,14 @@ impl Scheduler {
         let straggler = |stage: &Stage| {
             piece_where(stage, &|start, piece| self.is_straggling(stage, start, piece, id))
         };
-        first(&|stage| waiting(stage).or_else(|| self.cut(stage, id))).or_else(|| first(&straggler))
-    }
-
-    fn queue(&self, demand: &Demand) -> Option<(SweepId, Vec<(Fingerprint, &Stage)>)> {
-        let stages = demand.stages.iter().filter_map(|id| Some((*id, self.stages.get(id)?)));
-        let mut stages: Vec<_> = stages.collect();
-        stages.sort_by_key(|(_, stage)| stage.running);
-        // A result with no majority stops the sweep. Only the stage in doubt may go on to settle it.
-        if stages.iter().any(|(_, stage)| stage.is_undecided()) {
-            stages.retain(|(_, stage)| stage.is_undecided());
-        }
-        demand.active.then_some((demand.sweep, stages))
+        // A check is made without help, and a shard that has failed is not tried on the whole lab.
+        let is_open_to_help = |stage: &Stage, piece: &Piece| stage.is_joint && piece.is_plain();
+        let joint = |stage: &Stage| piece_where(stage, &|_, piece| is_open_to_help(stage, piece));
+        let fresh = |stage: &Stage| waiting(stage).or_else(|| self.cut(stage, id));
+        // A sweep's stages are all begun before any gets help.
+        let in_one_sweep = |queue| first(queue, &fresh).or_else(|| first(queue, &joint));
+        (queues.iter().find_map(in_one_sweep))
+            .or_else(|| queues.iter().find_map(|queue| first(queue, &straggler)))
     }
 
     /// Whether no other worker has a better claim to a piece.
@@ -159,7 +151,7 @@ impl Scheduler {
             && piece.leases.iter().all(|lease| straggles(&self.leases[lease]))
     }
 
-    fn lease(&mut self, worker: WorkerId, Choice { sweep, stage, units }: Choice) {
+    pub(super) fn lease(&mut self, worker: WorkerId, Choice { sweep, stage, units }: Choice) {
         let Some(state) = self.stages.get_mut(&stage) else { return };
         state.claim(&units);
         let ticket = Ticket {

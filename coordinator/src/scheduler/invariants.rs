@@ -29,6 +29,9 @@ impl Scheduler {
                 let holder = self.leases.get(lease).map(|lease| lease.worker);
                 require!(holder == Some(*id), "{id:?} holds {lease:?}, which is not its own");
             }
+            let is_suspended = |lease: &&_| self.leases[*lease].is_suspended == Some(true);
+            let suspended = worker.leases.iter().filter(is_suspended).count();
+            require!(suspended == worker.suspended, "the count of suspended shards is off");
             held += worker.leases.len();
         }
         require!(held == self.leases.len(), "a lease has no worker");

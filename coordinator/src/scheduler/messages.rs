@@ -37,6 +37,8 @@ pub struct Opening {
     pub opinions: Vec<Opinion>,
     /// It is a check that may be given up if it costs too much.
     pub is_sample: bool,
+    /// Any number of threads may work on one shard of it, and help each other.
+    pub is_joint: bool,
 }
 
 /// The open stages that one sweep waits for, most urgent first.
@@ -46,7 +48,7 @@ pub struct Demand {
     pub stages: Vec<Fingerprint>,
     /// Whether no result is accepted until it has been computed twice.
     pub checks_all: bool,
-    /// A sweep that is not active is granted nothing, but its late results are taken.
+    /// A sweep that is not active is granted nothing, and its shards are suspended.
     pub active: bool,
 }
 
@@ -112,6 +114,15 @@ pub enum Action {
         definition: Arc<Definition>,
     },
     Cancel {
+        worker: WorkerId,
+        lease: LeaseId,
+    },
+    /// The shard is to give up its core, and keep its work.
+    Suspend {
+        worker: WorkerId,
+        lease: LeaseId,
+    },
+    Resume {
         worker: WorkerId,
         lease: LeaseId,
     },

@@ -31,6 +31,11 @@ impl Policy {
         (self.lease_timeout / 30).min(Duration::from_secs(1))
     }
 
+    /// Other sweeps wait no longer for the thread of a shard.
+    pub(super) fn long_shard(&self) -> Duration {
+        (self.shard_time * 2).max(Duration::from_secs(2))
+    }
+
     /// A shard that shows no progress for this long may be duplicated.
     pub(super) fn stall(&self) -> Duration {
         self.heartbeat() * 5

@@ -41,7 +41,10 @@ impl Scheduler {
         }
         let Some(stage) = self.stages.get_mut(&ticket.stage) else { return false };
         let Some(displaced) = stage.claim(&ticket.units) else { return false };
-        let is_heard = stage.piece_mut(&ticket.units).is_some_and(|piece| piece.would_hear(ticket));
+        // Those who worked on a shard together have one opinion between them.
+        let is_helper = stage.is_joint && !ticket.cold;
+        let is_heard = (stage.piece_mut(&ticket.units))
+            .is_some_and(|it| it.would_hear(ticket) && (it.opinions.is_empty() || !is_helper));
         displaced.into_iter().for_each(|lease| self.cancel(lease));
         is_heard
     }
@@ -65,9 +68,10 @@ impl Scheduler {
     }
 
     fn weigh(&mut self, delivery: DeliveryId, fingerprint: Fingerprint, opinion: Opinion) {
-        let needs_check = self.checks_all(fingerprint);
+        let needs_check = self.demands.checks_all(fingerprint);
         let Some(stage) = self.stages.get_mut(&fingerprint) else { return };
         let (attempt, units) = (stage.attempt, opinion.units.clone());
+        let is_joint = stage.is_joint;
         let Some(piece) = stage.piece_mut(&units) else { return };
         let is_first = piece.opinions.is_empty();
         piece.opinions.push(opinion.clone());
@@ -75,7 +79,9 @@ impl Scheduler {
             Verdict::Open if is_first && !needs_check => (opinion, None),
             Verdict::Agreed(first) => (piece.opinions[first].clone(), Some(opinion.author)),
             Verdict::Open => {
-                if !is_first {
+                if is_first && is_joint {
+                    piece.leases.clone().into_iter().for_each(|helper| self.cancel(helper));
+                } else if !is_first {
                     let stage = &stage.definition.title;
                     warn!(stage, ?units, worker = %opinion.author, "results differ");
                 }
@@ -105,12 +111,6 @@ impl Scheduler {
         if is_complete {
             self.instruct(Instruction::Finish(attempt));
         }
-    }
-
-    /// A stage that several sweeps share is checked as much as the strictest asks.
-    fn checks_all(&self, stage: Fingerprint) -> bool {
-        let demands = self.demands.iter().filter(|demand| demand.stages.contains(&stage));
-        demands.map(|demand| demand.checks_all).max().unwrap_or(true)
     }
 
     fn convict(&mut self, author: &Author, evidence: &str) {

@@ -30,6 +30,7 @@ pub struct Stage {
     pub definition: Arc<Definition>,
     pub opened: Time,
     pub is_sample: bool,
+    pub is_joint: bool,
     pub fresh: RangeSet<u64>,
     /// By first unit.
     pub pieces: BTreeMap<u64, Piece>,
@@ -45,7 +46,7 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(opening: Opening, convicts: &Convicts, now: Time) -> Self {
-        let Opening { attempt, definition, done, opinions, is_sample, .. } = opening;
+        let Opening { attempt, definition, done, opinions, is_sample, is_joint, .. } = opening;
         let fresh: RangeSet<u64> = done.gaps(&(0..definition.units)).collect();
         let mut stage = Self {
             attempt,
@@ -53,6 +54,7 @@ impl Stage {
             definition,
             opened: now,
             is_sample,
+            is_joint,
             fresh,
             pieces: BTreeMap::new(),
             running: 0,

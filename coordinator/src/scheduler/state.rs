@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::demands::Demands;
 use super::stage::Stage;
-use super::{Action, Demand, Policy, Profile, Time};
+use super::{Action, Policy, Profile, Time};
 use crate::ids::{Author, Fingerprint, LeaseId, SweepId, WorkerId};
 use crate::provenance::Convicts;
 
@@ -14,7 +15,7 @@ pub struct Scheduler {
     /// Until then, a worker that is not here may be about to come.
     pub(super) expecting_until: Time,
     pub(super) stages: BTreeMap<Fingerprint, Stage>,
-    pub(super) demands: Vec<Demand>,
+    pub(super) demands: Demands,
     /// The number of grants made when each sweep last had one.
     pub(super) last_served: BTreeMap<SweepId, u64>,
     pub(super) grants: u64,
@@ -34,6 +35,8 @@ pub(super) struct Lease {
     pub cold: bool,
     /// Only a shard that had started is blamed for a crash.
     pub started: bool,
+    /// What its worker was last told. `None` if that was on an earlier connection.
+    pub is_suspended: Option<bool>,
     pub steps: u64,
     pub granted: Time,
     /// If it is for a sample: until when its time has been charged.
@@ -45,6 +48,8 @@ pub(super) struct Lease {
 pub(super) struct Worker {
     pub profile: Profile,
     pub leases: BTreeSet<LeaseId>,
+    /// How many of them are suspended.
+    pub suspended: usize,
     pub last_heard: Time,
     pub last_finished: Time,
     pub finished_shards: u64,
@@ -52,9 +57,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    /// One lease for each thread, and no more.
+    pub fn running(&self) -> usize {
+        self.leases.len() - self.suspended
+    }
+
     pub fn has_room(&self) -> bool {
-        self.leases.len() < self.profile.threads as usize
+        self.running() < self.profile.threads as usize
     }
 }
 

@@ -64,7 +64,7 @@ pub struct WorkerStatus {
 
 impl Scheduler {
     pub fn status(&self, sweep: SweepId) -> SweepStatus {
-        let demands = self.demands.iter().filter(|demand| demand.sweep == sweep);
+        let demands = self.demands.all.iter().filter(|demand| demand.sweep == sweep);
         let stages: Vec<_> = (demands.flat_map(|demand| &demand.stages))
             .filter_map(|&id| Some((id, self.stages.get(&id)?)))
             .collect();
@@ -75,7 +75,7 @@ impl Scheduler {
             title: stage.definition.title.clone(),
             units: stage.definition.units,
             done_units: stage.done_units,
-            running: stage.running,
+            running: if self.demands.is_paused(id) { 0 } else { stage.running },
             troubles: stage.troubles.clone(),
         });
         SweepStatus { stages: stages.collect(), stopped }
@@ -84,8 +84,7 @@ impl Scheduler {
     /// The active demands that will get no further with the workers that are here.
     pub fn stopped(&self) -> Vec<(SweepId, SweepStatus)> {
         let is_troubled = |id| self.stages.get(id).is_some_and(|it| !it.troubles.is_empty());
-        let demands =
-            self.demands.iter().filter(|it| it.active && it.stages.iter().any(is_troubled));
+        let demands = self.demands.active().filter(|it| it.stages.iter().any(is_troubled));
         let statuses = demands.map(|demand| (demand.sweep, self.status(demand.sweep)));
         statuses.filter(|(_, status)| status.stopped).collect()
     }
@@ -94,13 +93,13 @@ impl Scheduler {
         let status = |(&id, worker): (&WorkerId, &Worker)| WorkerStatus {
             id,
             profile: worker.profile.clone(),
-            state: match worker.leases.len() {
+            state: match worker.running() {
                 _ if self.is_quarantined(worker) => WorkerState::Quarantined,
                 _ if self.is_silent(worker) => WorkerState::Silent,
                 0 => WorkerState::Idle,
                 _ => WorkerState::Working,
             },
-            running: worker.leases.len(),
+            running: worker.running(),
             finished_shards: worker.finished_shards,
             finished_units: worker.finished_units,
         };

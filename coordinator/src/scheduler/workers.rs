@@ -29,6 +29,7 @@ impl Scheduler {
         let worker = Worker {
             profile,
             leases: BTreeSet::new(),
+            suspended: 0,
             last_heard: self.now,
             last_finished: Time::ZERO,
             finished_shards: 0,

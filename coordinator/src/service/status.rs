@@ -57,6 +57,9 @@ pub fn sweep(backend: &Backend, live: &LiveState, view: &SweepView) -> wire::Swe
     let mut contributors = plan.contributors.clone();
     let (mut done, mut total) = (plan.finished_cost, plan.finished_cost + plan.later_cost);
     let mut open_stages = Vec::new();
+    let running = std::collections::BTreeMap::from_iter(
+        status.stages.iter().map(|it| (it.stage, it.running)),
+    );
     for ready in &plan.ready {
         total += ready.cost;
         // The store's count, not the scheduler's: only what is stored is finished.
@@ -66,12 +69,11 @@ pub fn sweep(backend: &Backend, live: &LiveState, view: &SweepView) -> wire::Swe
         let units = ready.definition.units;
         done += ready.cost * finished_units as f64 / units as f64;
         contributors.merge(&progress.contributors);
-        let running = status.stages.iter().find(|stage| stage.stage == ready.fingerprint);
         open_stages.push(wire::OpenStage {
             title: ready.definition.title.clone(),
             units,
             finished_units,
-            running_shards: running.map_or(0, |stage| stage.running as u64),
+            running_shards: running.get(&ready.fingerprint).map_or(0, |&count| count as u64),
         });
     }
     let state = state(view, &status, !live.workers.is_empty());

@@ -183,6 +183,8 @@ fn order(backend: &Backend, action: Action) -> Option<Order> {
                 .collect(),
         })),
         Action::Cancel { lease, .. } => Some(Order::Cancel(lease.0)),
+        Action::Suspend { lease, .. } => Some(Order::Suspend(lease.0)),
+        Action::Resume { lease, .. } => Some(Order::Resume(lease.0)),
         Action::Dismiss { reason, .. } => Some(Order::Dismiss(wire::Dismiss { reason })),
         Action::HangUp(_) | Action::Store(_) => None,
     }

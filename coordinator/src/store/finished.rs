@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use gamesweep_census::{Blob, Outputs, ReadError, StageKey};
 use tempfile::TempPath;
 
-use super::folder::install;
+use super::folder::{move_into_place, sync_folder};
 use super::{Folder, StageFile, StoreError};
 use crate::ids::StageId;
 use crate::provenance::{Definition, Input};
@@ -24,6 +24,7 @@ pub struct FinishedStages {
     entries: BTreeMap<StageId, Arc<Entry>>,
     /// The same. A plan looks up thousands of keys, and hashing them would be most of its cost.
     by_key: BTreeMap<StageKey, Arc<Entry>>,
+    read: BTreeSet<StageId>,
     /// [`crate::provenance::Convicts::era`], under which later stages are planned.
     pub era: u64,
 }
@@ -49,6 +50,7 @@ impl FinishedStages {
     }
 
     fn insert(&mut self, file: StageFile) {
+        self.read.extend(file.summary.definition.inputs.iter().map(|input| input.stage));
         let entry = Arc::new(Entry { file: Arc::new(file), output: OnceLock::new() });
         self.by_key.insert(entry.file.summary.definition.key.clone(), Arc::clone(&entry));
         self.entries.insert(entry.file.id, entry);
@@ -70,12 +72,22 @@ impl FinishedStages {
         self.entries.values().map(|entry| &entry.file)
     }
 
-    pub fn add(&mut self, folder: &Folder, temporary: TempPath) -> Result<(), StoreError> {
-        let mut file = StageFile::open(&temporary)?;
-        file.path = folder.path("stages").join(file.id.to_string());
-        install(temporary, &file.path)?;
-        self.insert(file);
+    pub fn add(&mut self, folder: &Folder, temporaries: Vec<TempPath>) -> Result<(), StoreError> {
+        let (stages, mut files) = (folder.path("stages"), Vec::new());
+        for temporary in temporaries {
+            let mut file = StageFile::open(&temporary)?;
+            file.path = stages.join(file.id.to_string());
+            move_into_place(temporary, &file.path)?;
+            files.push(file);
+        }
+        sync_folder(&stages)?;
+        files.into_iter().for_each(|file| self.insert(file));
         Ok(())
+    }
+
+    /// Whether a stage that is here, or was, has this one among its inputs.
+    pub fn has_been_read(&self, id: StageId) -> bool {
+        self.read.contains(&id)
     }
 
     pub fn remove(&mut self, folder: &Folder, id: StageId) -> Result<(), StoreError> {

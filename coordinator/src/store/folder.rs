@@ -252,10 +252,15 @@ fn fill(mut file: NamedTempFile, path: &Path, bytes: &[u8]) -> Result<(), StoreE
 }
 
 /// Syncs a file, renames it into place, and syncs the folder.
-pub(super) fn install(file: TempPath, path: &Path) -> Result<(), StoreError> {
-    File::open(&file).and_then(|file| file.sync_all()).writing(path)?;
-    file.persist(path).map_err(|error| error.error).writing(path)?;
+fn install(file: TempPath, path: &Path) -> Result<(), StoreError> {
+    move_into_place(file, path)?;
     sync_parent(path)
+}
+
+/// Its name is durable only once the folder is synced.
+pub(super) fn move_into_place(file: TempPath, path: &Path) -> Result<(), StoreError> {
+    File::open(&file).and_then(|file| file.sync_all()).writing(path)?;
+    file.persist(path).map_err(|error| error.error).writing(path)
 }
 
 pub(super) fn sync_folder(path: &Path) -> Result<(), StoreError> {

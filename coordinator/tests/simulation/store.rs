@@ -115,6 +115,7 @@ impl Store {
             } else if stage.attempt.is_none() {
                 self.attempts += 1;
                 events.push(Event::Opened(Opening {
+                    is_joint: false,
                     stage: fingerprint(number),
                     attempt: *stage.attempt.insert(AttemptId(self.attempts)),
                     definition: scenario.definitions[number].clone(),

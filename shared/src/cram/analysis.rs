@@ -1,8 +1,9 @@
 //! The value of one position, and the moves that win it.
 
-use super::solver::{Monitor, Position, Solver};
+use super::solver::{Position, Solver};
 use super::{Board, Error, Play, Sum};
 use crate::budget::Budget;
+use crate::search::Monitor;
 
 /// A move in a sum of boards. Boards, rows and columns count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -59,6 +59,36 @@ impl<N> Profile<N> {
     }
 }
 
+/// A byte for each part. Loops over such words are vectorised, and those over structs are not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PackedProfile(u64);
+
+impl From<Profile<u8>> for PackedProfile {
+    #[inline(always)]
+    fn from(profile: Profile<u8>) -> Self {
+        let it = profile.map(u64::from);
+        let generators = it.left_generators << 32 | it.right_generators << 40;
+        let shape = it.genus | it.conductor << 8 | it.multiplicity << 16 | it.depth << 24;
+        Self(shape | generators | it.pseudo_frobenius << 48)
+    }
+}
+
+impl PackedProfile {
+    #[inline(always)]
+    pub fn unpacked(self) -> Profile<u8> {
+        let byte = |place: u32| (self.0 >> (8 * place)) as u8;
+        Profile {
+            genus: byte(0),
+            conductor: byte(1),
+            multiplicity: byte(2),
+            depth: byte(3),
+            left_generators: byte(4),
+            right_generators: byte(5),
+            pseudo_frobenius: byte(6),
+        }
+    }
+}
+
 impl Invariant {
     /// Every invariant.
     pub const ALL: [Self; 9] = [
@@ -110,13 +140,13 @@ impl Invariant {
 
     /// Its value for each of `profiles`.
     #[inline(always)]
-    pub(super) fn fill(self, profiles: &[Profile<u8>], values: &mut [i64]) {
+    pub(super) fn fill(self, profiles: &[PackedProfile], values: &mut [i64]) {
         // The choice is made outside the loop, so that each loop is a few instructions.
         macro_rules! each {
             ($($invariant:ident)*) => {
                 match self {
                     $(Self::$invariant => for (value, profile) in values.iter_mut().zip(profiles) {
-                        *value = Self::$invariant.of(profile.map(i32::from)).into();
+                        *value = Self::$invariant.of(profile.unpacked().map(i64::from));
                     })*
                 }
             };

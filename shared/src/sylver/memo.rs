@@ -1,154 +1,154 @@
-//! The positions that a search has solved.
+//! The positions that a search has solved, within whatever memory there is.
 //!
-//! A position of genus g is fixed by g bits: for each gap x, whether x + m is a gap too. That is
-//! its Apéry set in unary, and about half as long as its mask. Each genus has a table of its own,
-//! so an entry is only as long as it must be, and growing copies a small part of the whole.
+//! Each genus has a table of its own, so growing copies a small part of the whole. When memory is
+//! short, N-positions are forgotten first: there are ten times as many, and each follows again from
+//! a P-position by a few look-ups.
 
-use super::position::Position;
-use crate::budget::{Budget, Reservation, Stop};
-use crate::cpu::{Cpu, prefetch};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+
+use super::genus_table::GenusTable;
+use super::key::{Key, P};
+use crate::budget::{Budget, Stop};
 use crate::mask::Mask;
-use crate::mixing::MIXER;
 
-/// An entry starts with 0 if it is vacant, 1 for a P-position, and otherwise a winning move.
-pub const VALUE_BITS: u32 = 12;
-const VALUE: u64 = (1 << VALUE_BITS) - 1;
+const LEAST_SLOTS: usize = 8;
 
-#[derive(Clone, Copy)]
-pub struct Key<M> {
-    /// The entry, with a value of 0.
-    entry: M,
-    genus: u32,
-    hash: u64,
-}
-
-impl<M: Mask> Key<M> {
-    /// The genus plus [`VALUE_BITS`] must be less than the width of the mask.
-    #[inline(always)]
-    pub fn new(cpu: impl Cpu, position: Position<M>) -> Self {
-        let (gaps, upper) = (position.0, position.0 >> position.multiplicity());
-        let (mut entry, mut length) = (M::EMPTY, 0);
-        for index in 0..M::BITS as usize / 64 {
-            let bits = cpu.extract(upper.word(index), gaps.word(index));
-            entry = entry | bits.resized::<M>() << (length + VALUE_BITS);
-            length += gaps.word(index).size();
-        }
-        let words = (0..M::BITS as usize / 64).map(|index| entry.word(index));
-        Self { entry, genus: length, hash: hash(words) }
-    }
-}
-
-/// Trailing zero words change nothing, so the width of a mask does not matter.
-#[inline(always)]
-fn hash(words: impl DoubleEndedIterator<Item = u64>) -> u64 {
-    words.rfold(0, |hash, word| {
-        let product = u128::from(hash ^ word) * u128::from(MIXER);
-        ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
-    })
-}
-
-/// Open addressing with linear probing. The standard tables need entries of a fixed length.
-struct GenusTable {
-    words: Vec<u64>,
-    entry_words: usize,
-    slots: usize,
-    used: usize,
-}
-
-impl GenusTable {
-    fn new(entry_words: usize, slots: usize) -> Self {
-        Self { words: vec![0; entry_words * slots], entry_words, slots, used: 0 }
-    }
-
-    #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        ((u128::from(hash) * self.slots as u128) >> 64) as usize * self.entry_words
-    }
-
-    /// Where the first entry from `hash` on starts that is vacant or `is_wanted`.
-    #[inline(always)]
-    fn find(&self, hash: u64, is_wanted: impl Fn(&[u64]) -> bool) -> usize {
-        let mut at = self.home(hash);
-        while self.words[at] != 0 && !is_wanted(&self.words[at..at + self.entry_words]) {
-            at += self.entry_words;
-            if at == self.words.len() {
-                at = 0;
-            }
-        }
-        at
-    }
-
-    #[inline(always)]
-    fn find_key<M: Mask>(&self, key: &Key<M>) -> usize {
-        self.find(
-            key.hash,
-            #[inline(always)]
-            |entry| {
-                entry[0] & !VALUE == key.entry.word(0)
-                    && (1..entry.len()).all(|index| entry[index] == key.entry.word(index))
-            },
-        )
-    }
-
-    fn grown(&self, slots: usize) -> Self {
-        let mut larger = Self { used: self.used, ..Self::new(self.entry_words, slots) };
-        for entry in self.words.chunks_exact(self.entry_words).filter(|entry| entry[0] != 0) {
-            let key = [entry[0] & !VALUE].into_iter().chain(entry[1..].iter().copied());
-            let at = larger.find(hash(key), |_| false);
-            larger.words[at..at + entry.len()].copy_from_slice(entry);
-        }
-        larger
-    }
-}
-
+#[derive(Default)]
 pub struct Memo {
-    by_genus: Vec<GenusTable>,
-    memory: Reservation,
+    by_genus: Mutex<Vec<Arc<GenusTable>>>,
+    /// How often a table has been replaced.
+    edition: AtomicU64,
+    /// Held by the one thread that is replacing tables.
+    replacing: Mutex<()>,
+}
+
+/// One thread's hold on the tables. What it adds to one that has been replaced is lost.
+pub struct View<'a> {
+    memo: &'a Memo,
+    budget: &'a Budget,
+    by_genus: Vec<Arc<GenusTable>>,
+    edition: u64,
 }
 
 impl Memo {
-    /// For positions up to `genus`.
-    pub fn new(genus: u32, budget: &Budget) -> Result<Self, Stop> {
-        const SLOTS: usize = 4;
-        let lengths = (0..=genus).map(|genus| (genus + VALUE_BITS).div_ceil(64) as usize);
-        let memory = budget.reserve((8 * SLOTS * lengths.clone().sum::<usize>()) as u64)?;
-        Ok(Self {
-            by_genus: lengths.map(|length| GenusTable::new(length, SLOTS)).collect(),
-            memory,
-        })
+    fn tables(&self) -> MutexGuard<'_, Vec<Arc<GenusTable>>> {
+        self.by_genus.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn view<'a>(&'a self, budget: &'a Budget) -> View<'a> {
+        View { memo: self, budget, by_genus: Vec::new(), edition: 0 }
+    }
+}
+
+impl View<'_> {
+    /// Call it before any position of this genus is met.
+    pub fn admit(&mut self, genus: u32) {
+        if self.by_genus.len() <= genus as usize {
+            let mut tables = self.memo.tables();
+            let missing = tables.len() as u32..=genus;
+            tables.extend(missing.map(|genus| Arc::new(GenusTable::empty(genus))));
+            self.by_genus.clone_from(&tables);
+        }
+    }
+
+    pub fn refresh(&mut self) {
+        let edition = self.memo.edition.load(Relaxed);
+        if std::mem::replace(&mut self.edition, edition) != edition {
+            self.by_genus.clone_from(&self.memo.tables());
+        }
     }
 
     #[inline(always)]
-    pub fn prefetch<M: Mask>(&self, key: &Key<M>) {
-        let table = &self.by_genus[key.genus as usize];
-        prefetch(&table.words, table.home(key.hash));
+    pub fn prefetch(&self, genus: u32, hash: u64) {
+        self.by_genus[genus as usize].prefetch(hash);
     }
 
     /// If the position is solved: a winning move, if it has one.
     #[inline(always)]
     pub fn get<M: Mask>(&self, key: &Key<M>) -> Option<Option<u32>> {
-        let table = &self.by_genus[key.genus as usize];
-        let value = (table.words[table.find_key(key)] & VALUE) as u32;
-        (value > 0).then_some((value > 1).then_some(value))
+        let value =
+            self.by_genus[key.genus as usize].value(key.hash, |index| key.entry.word(index));
+        (value > 0).then_some((value != P).then_some(value as u32))
     }
 
-    /// The position is not there yet.
     #[inline(always)]
-    pub fn insert<M: Mask>(&mut self, key: &Key<M>, winner: Option<u32>) -> Result<(), Stop> {
-        let table = &mut self.by_genus[key.genus as usize];
-        if 4 * (table.used + 1) > 3 * table.slots {
-            let slots = table.slots + table.slots / 2;
-            let (old, new) = (8 * table.words.len() as u64, (8 * slots * table.entry_words) as u64);
-            self.memory.resize(self.memory.bytes() + new)?;
-            *table = table.grown(slots);
-            self.memory.resize(self.memory.bytes() - old)?;
+    pub fn insert(
+        &mut self,
+        genus: u32,
+        hash: u64,
+        word: impl Fn(usize) -> u64,
+    ) -> Result<(), Stop> {
+        let table = &self.by_genus[genus as usize];
+        let is_stored = table.insert(hash, &word);
+        if table.is_crowded() {
+            self.make_room(genus as usize, !is_stored)?;
+            self.by_genus[genus as usize].insert(hash, &word);
         }
-        let at = table.find(key.hash, |_| false);
-        for (index, word) in table.words[at..at + table.entry_words].iter_mut().enumerate() {
-            *word = key.entry.word(index);
-        }
-        table.words[at] |= u64::from(winner.unwrap_or(1));
-        table.used += 1;
         Ok(())
+    }
+
+    /// While another thread is at it, this one goes on unless it `must_wait`.
+    #[cold]
+    fn make_room(&mut self, genus: usize, must_wait: bool) -> Result<(), Stop> {
+        let _replacing = loop {
+            match self.memo.replacing.try_lock() {
+                Ok(guard) => break guard,
+                Err(TryLockError::Poisoned(guard)) => break guard.into_inner(),
+                Err(TryLockError::WouldBlock) if !must_wait => return Ok(()),
+                Err(TryLockError::WouldBlock) => {
+                    // Its hold on old tables may be what the other is short of.
+                    self.refresh();
+                    self.budget.advance(1)?;
+                    std::thread::yield_now();
+                }
+            }
+        };
+        self.refresh();
+        while self.by_genus[genus].is_crowded() && !self.grow(genus) && self.forget() {
+            self.budget.advance(1)?;
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, genus: usize, table: GenusTable) {
+        self.memo.tables()[genus] = Arc::new(table);
+        self.memo.edition.fetch_add(1, Relaxed);
+        self.refresh();
+    }
+
+    /// Says whether there was room. An eighth is left for copying, and for other shards.
+    fn grow(&mut self, genus: usize) -> bool {
+        let table = &self.by_genus[genus];
+        let room = (self.budget.memory_limit() / 8 * 7).saturating_sub(self.budget.memory_used());
+        let slots = (table.slots + table.slots / 2).max(LEAST_SLOTS);
+        let larger = (table.bytes(slots - table.slots) <= room)
+            .then(|| table.copy(slots, |_, _| true, self.budget).ok());
+        larger.flatten().map(|larger| self.replace(genus, larger)).is_some()
+    }
+
+    /// Shrinks the table that gives the most for the least loss. Says whether there was one.
+    fn forget(&mut self) -> bool {
+        let needed = |table: &GenusTable| (table.p_positions() * 3 / 2).max(LEAST_SLOTS);
+        let spare = |table: &GenusTable| table.bytes(table.slots.saturating_sub(needed(table)));
+        let tables = || self.by_genus.iter().enumerate().filter(|it| it.1.slots > LEAST_SLOTS);
+        let roomy =
+            tables().filter(|it| 2 * needed(it.1) < it.1.slots).max_by_key(|it| spare(it.1));
+        let largest = tables().max_by_key(|it| it.1.bytes(it.1.slots));
+        // One that frees little is not worth it.
+        let roomy =
+            roomy.zip(largest).filter(|(it, most)| 16 * spare(it.1) > most.1.bytes(most.1.slots));
+        let (genus, smaller) = match (roomy, largest) {
+            (Some(((genus, table), _)), _) => {
+                (genus, table.copy(needed(table), |_, value| value == P, self.budget))
+            }
+            (_, Some((genus, table))) => {
+                let keeps = |hash: u64, value| value == P && hash >> (self.edition % 32) & 1 == 0;
+                (genus, table.copy((table.slots / 2).max(LEAST_SLOTS), keeps, self.budget))
+            }
+            _ => return false,
+        };
+        self.replace(genus, smaller.unwrap_or_else(|_| GenusTable::empty(genus as u32)));
+        true
     }
 }

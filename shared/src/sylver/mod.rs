@@ -14,11 +14,30 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checker;
+mod facts;
 #[doc(hidden)]
 pub mod genera;
+mod genus_table;
+mod key;
 mod memo;
+mod path;
 mod position;
 mod search;
+mod solver;
+mod strategy;
+#[cfg(test)]
+mod tests;
 mod winning_moves;
+
+/// A search that threads and machines share, and its certificates.
+#[doc(hidden)]
+pub mod joint {
+    pub use super::checker::Flaw;
+    pub use super::facts::draw_p_position;
+    pub use super::solver::Solver;
+    pub use super::strategy::Strategy;
+    pub use super::winning_moves::Root;
+}
 
 pub use winning_moves::{MAX_FROBENIUS, Unplayable, WinningMoves, winning_moves};

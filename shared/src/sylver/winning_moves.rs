@@ -4,9 +4,11 @@ use std::iter::FusedIterator;
 
 use super::position::Position;
 use super::search::{Node, Search, Widest};
+use super::solver::Solver;
 use crate::budget::{Budget, Stop};
 use crate::cpu::{Cpu, with_best_cpu};
 use crate::mask::Mask;
+use crate::search::Monitor;
 use crate::semigroup::Semigroup;
 
 /// The largest Frobenius number of a position that can be searched.
@@ -27,24 +29,37 @@ pub enum Unplayable {
 /// The winning moves of `position` in increasing order. A P-position has none.
 ///
 /// Each call of `next` searches only as far as the next winner. The search counts the positions
-/// that it solves in [`Budget::progress`]. If the budget stops it, that error is the last item.
+/// that it solves in [`Budget::progress`]. Short memory only slows it. If the budget stops it,
+/// that error is the last item.
 pub fn winning_moves<'a>(
     position: &Semigroup,
     budget: &'a Budget,
 ) -> Result<WinningMoves<'a>, Unplayable> {
-    let frobenius = position.frobenius().ok_or(Unplayable::GameOver)?;
-    if frobenius > MAX_FROBENIUS {
-        return Err(Unplayable::FrobeniusTooLarge(frobenius));
-    }
-    let gaps = (1..=frobenius).filter(|&number| !position.contains(number));
-    let position =
-        Position(gaps.fold(Widest::EMPTY, |gaps, gap| gaps | Widest::single(gap as u32)));
     Ok(WinningMoves {
-        root: Some(Node::new(position)),
-        genus: position.genus(),
-        search: None,
+        root: Some(Node::new(Root::new(position)?.0)),
+        genus: position.genus() as u32,
+        solver: None,
         budget,
     })
+}
+
+/// A position that can be searched.
+#[doc(hidden)]
+pub struct Root(pub(super) Position<Widest>);
+
+#[doc(hidden)]
+impl Root {
+    pub fn new(position: &Semigroup) -> Result<Self, Unplayable> {
+        let frobenius = position.frobenius().ok_or(Unplayable::GameOver)?;
+        if frobenius > MAX_FROBENIUS {
+            return Err(Unplayable::FrobeniusTooLarge(frobenius));
+        }
+        let mut gaps = [0; Widest::BITS as usize / 64];
+        for gap in (1..=frobenius).filter(|&number| !position.contains(number)) {
+            crate::bits::set::<u64>(&mut gaps, gap as usize);
+        }
+        Ok(Self(Position(Widest::from_words(|index| gaps[index]))))
+    }
 }
 
 /// The iterator that [`winning_moves`] returns.
@@ -52,18 +67,21 @@ pub struct WinningMoves<'a> {
     /// Dropped when the search is stopped.
     root: Option<Node<Widest>>,
     genus: u32,
-    search: Option<Search<'a>>,
+    solver: Option<Solver>,
     budget: &'a Budget,
 }
 
 impl WinningMoves<'_> {
     pub(crate) fn next_on(&mut self, cpu: impl Cpu) -> Result<Option<u64>, Stop> {
         let Some(mut root) = self.root.take() else { return Ok(None) };
-        let search = match &mut self.search {
-            Some(search) => search,
-            None => self.search.insert(Search::new(self.genus, self.budget)?),
+        let solver = match &self.solver {
+            Some(solver) => solver,
+            None => self.solver.insert(Solver::new(self.budget)?),
         };
-        let winner = search.next_winner(cpu, &mut root)?;
+        let mut monitor = Monitor::new(self.budget, None);
+        let winner =
+            Search::new(solver, self.genus, &mut monitor)?.next_root_winner(cpu, &mut root)?;
+        monitor.report()?;
         self.root = Some(root);
         Ok(winner.map(u64::from))
     }
@@ -155,9 +173,9 @@ mod tests {
 
     #[test]
     fn a_search_ends_with_the_reason_that_it_stopped() {
-        let (position, budget) = ("16,19".parse().unwrap(), Budget::with_memory(100_000));
+        let (position, budget) = ("16,19".parse().unwrap(), Budget::with_memory(10_000));
         let items: Vec<_> = winning_moves(&position, &budget).unwrap().collect();
-        assert!(matches!(items[..], [Err(Stop::OutOfMemory { limit: 100_000, .. })]), "{items:?}");
+        assert!(matches!(items[..], [Err(Stop::OutOfMemory { limit: 10_000, .. })]), "{items:?}");
         assert_eq!(budget.memory_used(), 0);
         budget.cancel();
         let items: Vec<_> = winning_moves(&position, &budget).unwrap().collect();

@@ -194,7 +194,8 @@ fn what_cannot_be_solved_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_search_that_runs_out_of_memory_claims_no_outcome() {
-    let outcome = Lab::new().fails("solve sylver 31,37 --memory 2M --format csv", 3, "--memory");
-    assert!(outcome.stdout.ends_with("\n31 37,540,1079,,\n"), "{}", outcome.stdout);
+fn a_search_with_too_little_memory_is_only_slower() {
+    let solve =
+        |memory| Lab::new().ok(&format!("solve sylver 13,17 --memory {memory} --format csv"));
+    assert_eq!(solve("1M"), solve("1G"));
 }

@@ -10,6 +10,7 @@ mod recipes;
 mod semigroups;
 mod staircase;
 mod sylver;
+mod sylver_positions;
 
 use clap::Subcommand;
 use serde_json::Value;
@@ -40,6 +41,7 @@ censuses! {
     "nim-values" => NimValues(nim_values::Arguments),
     "semigroups" => Semigroups(semigroups::Arguments),
     "sylver" => Sylver(sylver::Arguments),
+    "sylver-positions" => SylverPositions(sylver_positions::Arguments),
     "cram-sums" => CramSums(cram::Sums),
     "cram" => Cram(cram::Boards),
     "forms" => Forms(forms::Arguments),

@@ -2,12 +2,13 @@
 
 use foldhash::HashMap;
 
+use super::facts;
 use super::knowledge::Knowledge;
 use super::misere_table::MisereTable;
-use super::monitor::Monitor;
 use super::position::{DOMINO, Position};
 use crate::budget::Stop;
 use crate::cram::shape::Shape;
+use crate::search::Monitor;
 
 /// Larger regions are seldom nim-heaps. There are only some thousands of smaller ones.
 const HEAP_CELLS: u32 = 10;
@@ -81,7 +82,7 @@ impl<'a, 'b> MisereSearch<'a, 'b> {
         let key = MisereTable::key(&position.regions, &mut self.key);
         self.table.put(key, learned, work, self.monitor.budget);
         if self.monitor.is_notable(work) {
-            self.monitor.note(&position.regions, learned, work);
+            facts::write(&mut self.monitor.facts, &position.regions, learned, work);
         }
         Ok(learned.value())
     }

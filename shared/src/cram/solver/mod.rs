@@ -1,9 +1,9 @@
 //! Finding values: positions, the search for each kind of play, and the tables that threads share.
 
+mod facts;
 mod knowledge;
 mod misere;
 mod misere_table;
-mod monitor;
 mod options;
 mod position;
 mod search;
@@ -11,7 +11,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use monitor::{Fact, Facts, Monitor};
+pub use facts::{Fact, Facts};
 pub use position::Position;
 
 use self::misere::MisereSearch;
@@ -21,6 +21,7 @@ use self::table::NimberTable;
 use super::Play;
 use crate::budget::{Budget, Stop};
 use crate::cpu::with_best_cpu;
+use crate::search::Monitor;
 
 /// The facts that are learned between two refreshes of a view.
 const BATCH: u64 = 1024;

@@ -4,14 +4,15 @@
 //! is the method of Lemoine and Viennot ("Nimbers are inevitable"). Refusals are stored as well
 //! as nimbers, so no question is answered twice.
 
+use super::facts;
 use super::knowledge::Knowledge;
-use super::monitor::Monitor;
 use super::options::{Options, Scratch};
 use super::table::{self, NimberTable, View};
 use crate::budget::Stop;
 use crate::cpu::{Cpu, compiled_for};
 use crate::cram::shape::Shape;
 use crate::mask::Word;
+use crate::search::Monitor;
 
 /// Buffers for one word size, so that a step of the search allocates nothing.
 #[derive(Default)]
@@ -115,7 +116,7 @@ impl<'a, 'b, C: Cpu> Search<'a, 'b, C> {
             let work = self.monitor.visits() - start;
             self.view.put(region, learned, work);
             if self.monitor.is_notable(work) {
-                self.monitor.note(&[region.cast()], learned, work);
+                facts::write(&mut self.monitor.facts, &[region.cast()], learned, work);
             }
             Ok(learned.value())
         })

@@ -77,8 +77,8 @@ fn facts_save_another_solver_most_of_the_work() {
     for play in [Play::Normal, Play::Misere] {
         let (budget, position) = (Budget::unlimited(), position("3x9", play));
         let mut all = Facts::default();
-        let mut listener = |facts: &mut Facts, _| {
-            all.0.append(&mut facts.0);
+        let mut listener = |facts: &mut Vec<u8>, _| {
+            all.0.append(facts);
             Ok(8)
         };
         let mut monitor = Monitor::new(&budget, Some(&mut listener));

@@ -6,7 +6,7 @@ mod parse;
 use std::fmt;
 
 pub(super) use self::interval::Interval;
-use super::invariants::{Invariant, Profile};
+use super::invariants::{Invariant, PackedProfile, Profile};
 
 /// Comparisons of integer arithmetic on [`Invariant`]s, joined by `and` and `or`.
 ///
@@ -141,7 +141,11 @@ impl Condition {
 
     /// For each of `profiles`, 1 if it meets the condition and 0 if not. `stack` is for the working.
     #[inline(always)]
-    pub(super) fn test<'a>(&self, profiles: &[Profile<u8>], stack: &'a mut Vec<i64>) -> &'a [i64] {
+    pub(super) fn test<'a>(
+        &self,
+        profiles: &[PackedProfile],
+        stack: &'a mut Vec<i64>,
+    ) -> &'a [i64] {
         let (length, mut top) = (profiles.len(), 0);
         // There is one operand more than there are operators.
         stack.resize(stack.len().max(self.steps.len().div_ceil(2) * length), 0);

@@ -1,7 +1,7 @@
 //! A semigroup as bit masks, from which a child follows in a few instructions.
 
 use crate::mask::{Mask, Word};
-use crate::semigroup::invariants::Profile;
+use crate::semigroup::invariants::{PackedProfile, Profile};
 
 /// Twice the genus fits `M`, and the multiplicity fits `W`.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub(super) struct Node<M, W> {
     pseudo_frobenius: M,
     /// The minimal generators from the conductor on, less the conductor.
     right: W,
-    pub profile: Profile<u8>,
+    pub profile: PackedProfile,
 }
 
 impl<M: Mask, W: Word> Node<M, W> {
@@ -29,13 +29,19 @@ impl<M: Mask, W: Word> Node<M, W> {
         };
         let pseudo_frobenius = M::below(multiplicity.into()).without_least();
         let right = !W::EMPTY >> (W::BITS - u32::from(multiplicity));
-        Self { members: !M::EMPTY, mirror: M::EMPTY, pseudo_frobenius, right, profile }
+        Self {
+            members: !M::EMPTY,
+            mirror: M::EMPTY,
+            pseudo_frobenius,
+            right,
+            profile: profile.into(),
+        }
     }
 
     /// Visits the children of the same multiplicity, as far as a conductor.
     #[inline(always)]
     pub fn for_each_child(&self, max_conductor: u8, mut visit: impl FnMut(Self)) {
-        let parent = self.profile;
+        let parent = self.profile.unpacked();
         let (multiplicity, conductor) =
             (u32::from(parent.multiplicity), u32::from(parent.conductor));
         let allowed = u32::from(max_conductor).saturating_sub(conductor);
@@ -63,7 +69,7 @@ impl<M: Mask, W: Word> Node<M, W> {
                 right_generators: right.size() as u8,
                 pseudo_frobenius: pseudo_frobenius.size() as u8,
             };
-            visit(Self { members, mirror, pseudo_frobenius, right, profile });
+            visit(Self { members, mirror, pseudo_frobenius, right, profile: profile.into() });
             left_generators += 1;
         }
     }

@@ -115,13 +115,16 @@ fn fill<M: Mask, W: Word>(
     while waiting > 0 && !sieve.is_full() {
         waiting -= 1;
         let parent = stack[waiting];
-        let next = reach.max_conductor(parent.profile.multiplicity, parent.profile.genus + 2);
+        let next = reach.max_conductor(
+            parent.profile.unpacked().multiplicity,
+            parent.profile.unpacked().genus + 2,
+        );
         parent.for_each_child(
-            reach.below(parent.profile),
+            reach.below(parent.profile.unpacked()),
             #[inline(always)]
             |child| {
-                let profile = child.profile;
-                sieve.push(profile, child.members);
+                let profile = child.profile.unpacked();
+                sieve.push(child.profile, child.members);
                 // Always written, and kept or not, since a branch here would be mispredicted.
                 stack[waiting] = child;
                 waiting += usize::from((profile.right_generators > 0) & (profile.conductor < next));
@@ -141,7 +144,10 @@ impl<M: Mask, W: Word> Top<M, W> {
         let mut weighed = 0;
         loop {
             for (place, node) in nodes.iter().enumerate().skip(weighed) {
-                let weight = weight(node.profile.right_generators, reach.generations(node.profile));
+                let weight = weight(
+                    node.profile.unpacked().right_generators,
+                    reach.generations(node.profile.unpacked()),
+                );
                 heaviest.extend((weight > 1).then_some((weight, place)));
             }
             weighed = nodes.len();
@@ -152,7 +158,8 @@ impl<M: Mask, W: Word> Top<M, W> {
             };
             heaviest.pop();
             let parent = nodes[place];
-            parent.for_each_child(reach.below(parent.profile), |child| nodes.push(child));
+            parent
+                .for_each_child(reach.below(parent.profile.unpacked()), |child| nodes.push(child));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use super::findings::{Findings, Found};
 use crate::mask::Mask;
 use crate::semigroup::condition::Condition;
-use crate::semigroup::invariants::Profile;
+use crate::semigroup::invariants::PackedProfile;
 
 /// Small enough that a batch and its working stay in the nearest cache.
 const BATCH: usize = 256;
@@ -17,7 +17,7 @@ type Rank = (u8, u8, [u64; 4]);
 
 pub(super) struct Sieve<'a, M> {
     condition: Option<&'a Condition>,
-    profiles: [Profile<u8>; CAPACITY],
+    profiles: [PackedProfile; CAPACITY],
     members: [M; CAPACITY],
     length: usize,
     stack: Vec<i64>,
@@ -35,7 +35,7 @@ impl<'a, M: Mask> Sieve<'a, M> {
     pub fn new(last_genus: u8, condition: Option<&'a Condition>, max_listed: u64) -> Self {
         Self {
             condition,
-            profiles: [Profile::default(); _],
+            profiles: [PackedProfile::default(); _],
             members: [M::EMPTY; _],
             length: 0,
             stack: Vec::new(),
@@ -50,7 +50,7 @@ impl<'a, M: Mask> Sieve<'a, M> {
 
     /// `members` are those from m on, less m.
     #[inline(always)]
-    pub fn push(&mut self, profile: Profile<u8>, members: M) {
+    pub fn push(&mut self, profile: PackedProfile, members: M) {
         (self.profiles[self.length], self.members[self.length]) = (profile, members);
         self.length += 1;
     }
@@ -94,8 +94,8 @@ impl<'a, M: Mask> Sieve<'a, M> {
         for (invariant, counts) in Findings::COUNTED.into_iter().zip(&mut self.counts) {
             invariant.fill(profiles, &mut values);
             for (profile, value) in profiles.iter().zip(&values) {
-                let cell =
-                    (value - self.least_value) as usize * self.genera + usize::from(profile.genus);
+                let cell = (value - self.least_value) as usize * self.genera
+                    + usize::from(profile.unpacked().genus);
                 if cell >= counts.len() {
                     counts.resize(cell + 1, 0);
                 }
@@ -107,6 +107,7 @@ impl<'a, M: Mask> Sieve<'a, M> {
     #[inline(always)]
     fn rank(&mut self, length: usize) {
         for (profile, members) in self.profiles[..length].iter().zip(&self.members) {
+            let profile = profile.unpacked();
             let last = self.list.peek().filter(|_| self.list.len() >= self.max_listed);
             if last.is_some_and(|last| (profile.genus, profile.multiplicity) > (last.0, last.1)) {
                 continue;

@@ -1,13 +1,10 @@
-//! What a search reports: the count of its work, and the facts that were expensive to find.
+//! What one machine's search tells the others.
 
 use super::Position;
 use super::knowledge::Knowledge;
-use crate::budget::{Budget, Stop};
+use crate::budget::Stop;
 use crate::cram::Play;
 use crate::cram::shape::Shape;
-
-/// The visits between two reports: a few milliseconds.
-const INTERVAL: u64 = 2048;
 
 /// Facts about positions, for other solvers or for this one after a crash.
 ///
@@ -50,14 +47,13 @@ impl Facts {
     }
 
     pub fn with_wrong_values(&self) -> Self {
-        let budget = Budget::unlimited();
-        let mut monitor = Monitor::new(&budget, None);
+        let mut altered = Vec::new();
         let alter = |regions: &[Shape], knowledge: Knowledge, work| {
-            monitor.note(regions, Knowledge::from_bits(knowledge.bits() ^ 0xff), work);
+            write(&mut altered, regions, Knowledge::from_bits(knowledge.bits() ^ 0xff), work);
             Ok(())
         };
         self.read(alter).unwrap();
-        monitor.facts
+        Self(altered)
     }
 
     /// Calls `learn` with the regions, knowledge and work of each, as far as they can be read.
@@ -82,59 +78,9 @@ impl Facts {
     }
 }
 
-/// Is given the latest facts and visits, and answers with the least work that is worth a note.
-pub type Listener<'a> = dyn FnMut(&mut Facts, u64) -> Result<u64, Stop> + 'a;
-
-/// One thread's link to its budget, and to whoever listens.
-pub struct Monitor<'a> {
-    pub(super) budget: &'a Budget,
-    listener: Option<&'a mut Listener<'a>>,
-    facts: Facts,
-    notable_work: u64,
-    visits: u64,
-    reported: u64,
-}
-
-impl<'a> Monitor<'a> {
-    pub fn new(budget: &'a Budget, listener: Option<&'a mut Listener<'a>>) -> Self {
-        let facts = Facts::default();
-        Self { budget, listener, facts, notable_work: u64::MAX, visits: 0, reported: 0 }
-    }
-
-    #[inline(always)]
-    pub(super) fn visits(&self) -> u64 {
-        self.visits
-    }
-
-    /// Says whether it was time for a report.
-    #[inline(always)]
-    pub(super) fn count_visit(&mut self) -> Result<bool, Stop> {
-        self.visits += 1;
-        if self.visits - self.reported < INTERVAL {
-            return Ok(false);
-        }
-        self.report().map(|()| true)
-    }
-
-    #[cold]
-    pub(super) fn report(&mut self) -> Result<(), Stop> {
-        let visits = self.visits - std::mem::replace(&mut self.reported, self.visits);
-        if let Some(listener) = &mut self.listener {
-            self.notable_work = listener(&mut self.facts, visits)?;
-            self.facts.0.clear();
-        }
-        self.budget.advance(visits)
-    }
-
-    #[inline(always)]
-    pub(super) fn is_notable(&self, work: u64) -> bool {
-        work >= self.notable_work
-    }
-
-    pub(super) fn note(&mut self, regions: &[Shape], knowledge: Knowledge, work: u64) {
-        let (bytes, level) = (&mut self.facts.0, (work | 1).ilog2() as u16);
-        bytes.push(regions.len() as u8);
-        regions.iter().for_each(|region| region.write(bytes));
-        bytes.extend((level << Knowledge::BITS | knowledge.bits()).to_le_bytes());
-    }
+pub(super) fn write(bytes: &mut Vec<u8>, regions: &[Shape], knowledge: Knowledge, work: u64) {
+    let level = (work | 1).ilog2() as u16;
+    bytes.push(regions.len() as u8);
+    regions.iter().for_each(|region| region.write(bytes));
+    bytes.extend((level << Knowledge::BITS | knowledge.bits()).to_le_bytes());
 }
