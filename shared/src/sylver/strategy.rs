@@ -34,6 +34,11 @@ fn gaps<M: Mask>(position: Position<M>) -> Gaps {
     (0..position.0.end().div_ceil(64) as usize).map(|index| position.0.word(index)).collect()
 }
 
+#[inline(always)]
+fn position<M: Mask>(gaps: &Gaps) -> Position<M> {
+    Position(M::from_words(|index| gaps.get(index).copied().unwrap_or(0)))
+}
+
 pub(super) fn find(
     search: &mut Search,
     root: Position<Widest>,
@@ -47,35 +52,37 @@ pub(super) fn find(
     while let Some(member) = list.get(members.len()).cloned() {
         memory.resize((list.len() * (MEMBER_BYTES + 16 * member.len())) as u64)?;
         // The widths leave room for the key, and for the generators.
-        let text = with_best_cpu!(cpu => match member.len() {
-            ..=2 => answer::<_, Wide<4>>(cpu, search, &member, &mut set, &mut list),
-            3..=4 => answer::<_, Wide<8>>(cpu, search, &member, &mut set, &mut list),
-            _ => answer::<_, Wide<128>>(cpu, search, &member, &mut set, &mut list),
+        with_best_cpu!(cpu => match member.len() {
+            ..=3 => answer::<_, Wide<4>>(cpu, search, &member, &mut set, &mut list),
+            _ => answer::<_, Widest>(cpu, search, &member, &mut set, &mut list),
         })?;
-        members.push(text);
+        members.push(match member.len() {
+            ..=3 => spelled::<Wide<8>>(position(&member)),
+            _ => spelled::<Wide<128>>(position(&member)),
+        });
     }
     let position = spelled(Position::<Wide<128>>(root.0.resized()));
     Ok(Strategy { position, winning_move: winner, members })
 }
 
-/// Sees to a reply for each move from `member`, and gives its generators.
+/// Sees to a reply for each move from `member`.
 fn answer<C: Cpu, M: Mask>(
     cpu: C,
     search: &mut Search,
     member: &Gaps,
     set: &mut HashSet<Gaps, FixedState>,
     list: &mut Vec<Gaps>,
-) -> Result<String, Stop> {
+) -> Result<(), Stop> {
     search.budget().advance(1)?;
     compiled_for!(cpu, {
-        let position = Position(M::from_words(|index| member.get(index).copied().unwrap_or(0)));
+        let position = position::<M>(member);
         for after in position.moves().elements().map(|number| position.play(number)) {
             let leads_to_a_member = |reply| set.contains(&gaps(after.play(reply)));
             if after.is_paired() || after.moves().elements().any(leads_to_a_member) {
                 continue;
             }
             // The least reply leaves the smallest position, and does not depend on the table.
-            let mut node = Node::new(Position(after.0.resized()));
+            let mut node = Node::new(after);
             let mut least = None;
             while let Some(winner) = search.next_root_winner(cpu, &mut node)? {
                 node.keep_below(winner);
@@ -88,7 +95,7 @@ fn answer<C: Cpu, M: Mask>(
                 list.push(new);
             }
         }
-        Ok(spelled(position))
+        Ok(())
     })
 }
 

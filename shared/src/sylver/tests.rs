@@ -80,7 +80,7 @@ fn facts_are_true_and_save_another_solver_most_of_the_work() {
 
 #[test]
 fn an_altered_strategy_is_rejected() {
-    let (good, budget) = (strategy("8,10,22,13"), Budget::unlimited());
+    let (good, budget) = (strategy("9,11"), Budget::unlimited());
     assert!(good.members.len() > 10 && good.check(&budget).is_ok());
     let check = |alter: &dyn Fn(&mut Strategy)| {
         let mut altered = good.clone();

@@ -177,6 +177,7 @@ mod tests {
         let items: Vec<_> = winning_moves(&position, &budget).unwrap().collect();
         assert!(matches!(items[..], [Err(Stop::OutOfMemory { limit: 10_000, .. })]), "{items:?}");
         assert_eq!(budget.memory_used(), 0);
+        let budget = Budget::unlimited();
         budget.cancel();
         let items: Vec<_> = winning_moves(&position, &budget).unwrap().collect();
         assert_eq!(items, [Err(Stop::Cancelled)]);

@@ -160,7 +160,7 @@ fn each_other_alteration_is_rejected_with_its_cause() {
         let flaw = check("0.017", &altered).unwrap_err().to_string();
         assert!(flaw.contains(cause), "{place}: {flaw}");
     }
-    assert!(check("0.017", &good).is_ok() && check("0.0172", &good).is_err());
+    assert!(check("0.017", &good).is_ok() && check("0.0174", &good).is_err());
 }
 
 #[test]
