@@ -64,6 +64,7 @@ impl Failure {
     pub fn printing(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::new(Exit::ReaderGone, error),
+            io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => Self::bad_input(error),
             _ => Self::failed(format!("cannot write the results: {error}")),
         }
     }

@@ -133,7 +133,7 @@ fn a_plot_that_could_not_be_written_is_refused_before_the_sweep() {
     let lab = Lab::new();
     fs::create_dir(lab.path("folder.svg")).unwrap();
     for (file, cause) in [
-        ("plot.png", "plots are SVG"),
+        ("plot.gif", "plots are SVG, PDF or PNG"),
         ("folder.svg", "it is a folder"),
         ("missing/plot.svg", "no file can be made in \"missing\""),
     ] {

@@ -50,6 +50,10 @@ pub enum ColumnType {
     Truth,
     /// The value of a partizan game, in braces. People are shown it as CGSuite writes it.
     Value,
+    /// Such as `-3/4`, or `2`.
+    Fraction,
+    /// Conway's genus of a heap, such as `3^1431`.
+    Genus,
     /// Items with spaces between them.
     List,
     /// A position or a game, in a spelling that gamesweep reads.
@@ -66,6 +70,7 @@ impl ColumnType {
             | (Self::Integer, Cell::Integer(_))
             | (Self::Real, Cell::Real(_))
             | (Self::Truth, Cell::Truth(_))
+            | (Self::Fraction | Self::Genus, Cell::Text(_))
             | (Self::Value | Self::List | Self::Position | Self::Text, Cell::Text(_)) => true,
             _ => false,
         }

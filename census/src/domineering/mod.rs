@@ -65,7 +65,7 @@ impl Census for Domineering {
         ) => |it, from, to| it.each(|board| margins::wrong_pairs(board, it.rule, from, to)),
         "rules" on_request (board: Position, rule: Text, lists: Count, right: Count)
             => |it, from, to| it.each(|board| rules::rows(board, from, to)),
-        "hottest" on_request (board: Position, position: Position, temperature: Value, cells: Count)
+        "hottest" on_request (board: Position, position: Position, temperature: Fraction, cells: Count)
             => |it, from, to| it.each(|board| hottest::rows(board, it.list, from, to)),
     };
     type Parameters = Parameters;

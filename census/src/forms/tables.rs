@@ -28,7 +28,7 @@ pub const TABLES: &[Table<Forms>] = tables! {
         forms: Count, after_reduction: Count, after_reduced_form: Count, pool_values: Count,
         pool_reduced: Count,
     ) => reduced,
-    "temperatures" on_request (temperature: Value, values: Count) => temperatures,
+    "temperatures" on_request (temperature: Fraction, values: Count) => temperatures,
     "gift-horses" on_request (offers: Count, gift_horses: Count, unchanged: Count) => gift_horses,
 };
 

@@ -57,8 +57,8 @@ const WITH_A_CONDITION: &[Table<Semigroups>] = &[
         => |it, from, to| it.question.by_genus(from, to)),
     table!("multiplicity" on_request (genus: Count, multiplicity: Integer, count: Count)
         => |it, from, to| it.question.cells(Invariant::Multiplicity, from, to)),
-    table!("frobenius" on_request (genus: Count, frobenius: Integer, count: Count)
-        => |it, from, to| it.question.cells(Invariant::Frobenius, from, to)),
+    table!("frobenius" on_request (genus: Count, frobenius: Integer, count: Count, all_genera: Truth)
+        => |it, from, to| it.question.cells(Invariant::Frobenius, from, &mut it.with_all_genera(to))),
     INVARIANTS,
 ];
 
@@ -70,6 +70,15 @@ const BY_FROBENIUS: &[Table<Semigroups>] = tables! {
 impl Semigroups {
     fn count(&self) -> ToGenus {
         ToGenus { genus: self.question.genus }
+    }
+
+    /// Adds to each row whether the table has every genus in which its Frobenius number occurs.
+    fn with_all_genera(&self, sink: &mut RowSink) -> impl FnMut(Row) -> Result<(), ReadError> {
+        let last = i64::from(self.question.genus);
+        move |mut row| {
+            row.push(matches!(row[1], Cell::Integer(frobenius) if frobenius <= last).into());
+            sink(row)
+        }
     }
 
     fn list(&self) -> Option<u64> {
@@ -85,8 +94,8 @@ impl Census for Semigroups {
         table!("counts" (genus: Count, count: Count) => |it, from, to| it.count().by_genus(from, to)),
         table!("multiplicity" (genus: Count, multiplicity: Integer, count: Count)
             => |it, from, to| it.count().cells(|counts| counts.by_multiplicity, 1, from, to)),
-        table!("frobenius" (genus: Count, frobenius: Integer, count: Count)
-            => |it, from, to| it.count().cells(|counts| counts.by_frobenius, -1, from, to)),
+        table!("frobenius" (genus: Count, frobenius: Integer, count: Count, all_genera: Truth)
+            => |it, from, to| it.count().cells(|counts| counts.by_frobenius, -1, from, &mut it.with_all_genera(to))),
         INVARIANTS,
         Table { schema: Schema { on_request: true, ..FOUND.schema }, ..FOUND },
     ];

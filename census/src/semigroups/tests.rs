@@ -23,7 +23,7 @@ fn the_tables_start_with_the_natural_numbers() {
     let [counts, multiplicity, frobenius] = tables(&mut MemoryStore::default(), 2, |_| 1);
     assert_eq!(counts, ["0,1", "1,1", "2,2"]);
     assert_eq!(multiplicity, ["0,1,1", "1,2,1", "2,2,1", "2,3,1"]);
-    assert_eq!(frobenius, ["0,-1,1", "1,1,1", "2,2,1", "2,3,1"]);
+    assert_eq!(frobenius, ["0,-1,1,true", "1,1,1,true", "2,2,1,true", "2,3,1,false"]);
 }
 
 #[test]

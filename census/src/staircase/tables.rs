@@ -14,7 +14,7 @@ use crate::contract::*;
 
 pub const TABLES: &[Table<Staircase>] = tables! {
     "steps" (
-        heap: Count, grundy: Count, genus: Text, tame: Truth, normal_classes: Count,
+        heap: Count, grundy: Count, genus: Genus, tame: Truth, normal_classes: Count,
         misere_classes: Count, quotient_order: Count, p_portion: Count, positions: Count,
         tests: Count, outcomes: Count,
     ) => steps,

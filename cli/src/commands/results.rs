@@ -1,5 +1,6 @@
 //! `results`, and the printing of a sweep's tables for other commands.
 
+use gamesweep_census::ColumnType;
 use gamesweep_coordinator::Purpose;
 use gamesweep_proto::v1::results_reply::Part;
 use gamesweep_proto::v1::{self as wire, Citation, ResultsRequest};
@@ -10,7 +11,7 @@ use crate::client::session::{Client, with_store};
 use crate::client::table_reader;
 use crate::failure::{Cause, Failure};
 use crate::presentation::checked;
-use crate::presentation::output::{Format, HeldBack, OutputArguments, shorten_values};
+use crate::presentation::output::{Format, Heading, HeldBack, OutputArguments, shorten_values};
 use crate::text::say;
 
 pub async fn results(Results { sweep, target, results }: Results) -> Result<(), Failure> {
@@ -69,14 +70,19 @@ async fn read(
             Part::Heading(_) if tables > 0 && output.prints_one_table() => break,
             Part::Heading(heading) => {
                 tables += 1;
-                if let (Some(sweep), Format::Table) = (&citation.sweep, output.format) {
-                    types = table_reader::column_types(sweep, &heading);
-                }
-                printer.begin_table(&heading.table, &heading.columns).map_err(Failure::printing)?;
+                let sweep = citation.sweep.as_ref();
+                types =
+                    sweep.map(|it| table_reader::column_types(it, &heading)).unwrap_or_default();
+                types.resize(heading.columns.len(), ColumnType::Text);
+                let heading =
+                    Heading { name: heading.table, columns: heading.columns, types: types.clone() };
+                printer.begin_table(&heading).map_err(Failure::printing)?;
             }
             Part::Rows(wire::Rows { rows }) => {
                 for mut row in rows.into_iter().map(table_reader::row) {
-                    shorten_values(&mut row, &types);
+                    if output.format == Format::Table {
+                        shorten_values(&mut row, &types);
+                    }
                     printer.row(row).map_err(Failure::printing)?;
                 }
                 if printer.has_enough() && is_last_table(&citation, tables) {

@@ -146,6 +146,9 @@ fn request(arguments: SweepArguments, results: &ResultArguments) -> Result<Submi
     let sweep = catalog().sweep(census, &parameters)?;
     results.certificate.check_census(&*sweep)?;
     tables.iter().try_for_each(|table| sweep.table(table).map(drop))?;
+    let printed =
+        results.output.tables().first().map_or(Ok(sweep.tables()[0]), |it| sweep.table(it))?;
+    results.output.check_columns(&printed.into())?;
     let parameters = sweep.parameters().to_string();
     Ok(SubmitRequest { census: census.into(), parameters, tables, label, check })
 }

@@ -14,7 +14,7 @@ use tonic::Status;
 
 use super::reader::Reader;
 use crate::client::table_reader::TableReader;
-use crate::presentation::output::{CommaSeparated, Printer};
+use crate::presentation::output::{CommaSeparated, Heading, Printer};
 
 /// Each holds one of the coordinator's threads.
 const AT_ONCE: usize = 4;
@@ -52,7 +52,8 @@ async fn send(
     mut table: TableReader,
     to: &mpsc::Sender<Piece>,
 ) -> Result<(), Status> {
-    let mut next = Some(printed(|csv| csv.begin_table("", &table.columns))?);
+    let heading = Heading { columns: table.columns.clone(), ..Heading::default() };
+    let mut next = Some(printed(|csv| csv.begin_table(&heading))?);
     while let Some(piece) = next {
         let sent = to.send_timeout(Ok(piece), SEND_TIMEOUT).await;
         sent.map_err(|_| Status::cancelled("the download was not read"))?;

@@ -24,6 +24,10 @@ pub struct ListFile {
 }
 
 impl ListFile {
+    pub fn is_given(&self) -> bool {
+        self.from.is_some()
+    }
+
     /// The items that were typed, and then those of the file, if there is one.
     pub fn items<T, E: Display>(
         &self,

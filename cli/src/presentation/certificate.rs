@@ -32,12 +32,14 @@ impl CertificateArguments {
         })
     }
 
-    /// For a certificate that was made in this process.
-    pub fn save(&self, certificate: &Certificate) -> Result<(), Failure> {
-        let Some(path) = &self.certificate else { return Ok(()) };
+    /// For certificates that were made in this process. With none, an earlier file stays.
+    pub fn save(&self, certificates: &[Certificate]) -> Result<(), Failure> {
+        let (Some(path), false) = (&self.certificate, certificates.is_empty()) else {
+            return Ok(());
+        };
         let write = || {
             let mut draft = draft_beside(path)?;
-            writeln!(draft, "{}", certificate.in_lines())?;
+            certificates.iter().try_for_each(|it| writeln!(draft, "{}", it.in_lines()))?;
             draft.persist(path).map(drop).map_err(|error| error.error)
         };
         write().map_err(|error| unwritten(path, error))

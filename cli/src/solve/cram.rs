@@ -1,10 +1,13 @@
 //! Positions of Cram.
 
 use clap::Args;
+use gamesweep_census::{Cell, row};
 use gamesweep_shared::budget::Budget;
+use gamesweep_shared::cram::solver::Solver;
 use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
 
 use super::answer::Answer;
+use super::batch::{Batch, solve_each};
 use crate::failure::Failure;
 
 /// The value of a Cram board, grid or sum, with the winning moves drawn on it
@@ -15,8 +18,10 @@ Examples:
   gamesweep solve cram '..#..|.....|#...#' --misere")]
 pub struct Position {
     /// Rows by columns (3x4), a grid ('..#|...': . is free, # is taken), or a sum (3x4+3x5)
-    #[arg(required = true)]
+    #[arg(required_unless_present = "from")]
     position: Vec<String>,
+    #[command(flatten)]
+    batch: Batch,
     /// Whoever makes the last move loses
     #[arg(long)]
     misere: bool,
@@ -24,26 +29,34 @@ pub struct Position {
 
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        let sum: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
+        let sums = self.batch.positions(&self.position, str::parse::<Sum>)?;
         let play = if self.misere { Play::Misere } else { Play::Normal };
-        let Analysis { value, winning_moves, .. } = cram::analyse(&sum, play, budget)?;
-
-        let names: Vec<_> = winning_moves.iter().map(|it| name(it, &sum)).collect();
-        let outcome = if value == 0 { "P" } else { "N" };
-        let row =
-            vec![sum.to_string().into(), value.into(), outcome.into(), names.join(" ").into()];
-        let columns = ["position", "value", "outcome", "winning_moves"];
-        answer.add("positions", &columns, vec![row]);
-
-        let mut lines = Vec::new();
-        for moves in winning_moves.chunk_by(|one, other| one.board == other.board) {
-            let (number, board) = (moves[0].board as u64 + 1, sum.boards()[moves[0].board]);
-            let picture = draw(board, moves).into_iter();
-            lines.extend(picture.map(|(row, line)| vec![number.into(), row.into(), line.into()]));
-        }
-        answer.add("pictures", &["board", "row", "picture"], lines);
-        Ok(())
+        let solver = Solver::new(play, budget)?;
+        solve_each(&sums, Sum::to_string, |sum| {
+            add(sum, self.misere, &cram::analyse_with(&solver, sum, play, budget)?, answer);
+            Ok(())
+        })
     }
+}
+
+fn add(
+    sum: &Sum,
+    is_misere: bool,
+    Analysis { value, winning_moves, .. }: &Analysis,
+    answer: &mut Answer,
+) {
+    let (position, play) = (Cell::text(sum), if is_misere { "misere" } else { "normal" });
+    let moves = Cell::list(winning_moves.iter().map(|it| name(it, sum)));
+    let row = row![position.clone(), *value, if *value == 0 { "P" } else { "N" }, moves, play];
+    answer.add("positions", &["position", "value", "outcome", "winning_moves", "play"], vec![row]);
+
+    let mut lines = Vec::new();
+    for moves in winning_moves.chunk_by(|one, other| one.board == other.board) {
+        let (number, board) = (moves[0].board as u64 + 1, sum.boards()[moves[0].board]);
+        let picture = draw(board, moves).into_iter();
+        lines.extend(picture.map(|(row, line)| row![number, row, line, position.clone()]));
+    }
+    answer.add("pictures", &["board", "row", "picture", "position"], lines);
 }
 
 /// `r1c2-r1c3`, and `b2:r1c2-r1c3` on the second board of a sum.

@@ -35,8 +35,18 @@ pub fn value(sum: &Sum, play: Play, budget: &Budget) -> Result<u32, Error> {
 
 /// [`value`], with the winning moves.
 pub fn analyse(sum: &Sum, play: Play, budget: &Budget) -> Result<Analysis, Error> {
-    let position = Position::of(sum.boards(), play)?;
-    let (solver, mut monitor) = (Solver::new(play, budget)?, Monitor::new(budget, None));
+    analyse_with(&Solver::new(play, budget)?, sum, play, budget)
+}
+
+/// The solver is for the same kind of play.
+#[doc(hidden)]
+pub fn analyse_with(
+    solver: &Solver,
+    sum: &Sum,
+    play: Play,
+    budget: &Budget,
+) -> Result<Analysis, Error> {
+    let (position, mut monitor) = (Position::of(sum.boards(), play)?, Monitor::new(budget, None));
     let value = solver.value(&position, &mut monitor)?;
     let mut winning_moves = Vec::new();
     for (index, &board) in sum.boards().iter().enumerate().filter(|_| value != 0) {

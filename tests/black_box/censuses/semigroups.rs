@@ -67,8 +67,11 @@ fn one_semigroup_is_described_however_large_its_generators() {
     let lab = Lab::new();
     let solve = |rest: &str| lab.ok(&format!("solve semigroup {rest} --format csv"));
     assert!(solve("6,9,20").ends_with("\n6 9 20,22,43,44,6,3,1,8,22,22\n"));
-    assert_eq!(solve("3,5,7 --table apery"), "residue,member\n0,0\n1,7\n2,5\n");
-    assert_eq!(solve("3,5,7 --table pseudo-frobenius"), "number\n2\n4\n");
+    assert_eq!(
+        solve("3,5,7 --table apery --columns residue,member"),
+        "residue,member\n0,0\n1,7\n2,5\n"
+    );
+    assert_eq!(solve("3,5,7 --table pseudo-frobenius --columns number"), "number\n2\n4\n");
     for (generators, frobenius) in
         [("<4,180738,234949,253363>", "253359"), ("<20000..21000>", "399999"), ("[ 6 .. 11 ]", "5")]
     {

@@ -141,14 +141,9 @@ fn csv_and_latex_print_one_table() {
         "heap,name,outcome,new\n1,0,N,false\n1,1,P,true\n"
     );
     let latex = lab.ok("run staircase dawson --to 1 --format latex");
-    assert!(
-        latex.starts_with("\\begin{tabular}{") && latex.ends_with("\\end{tabular}\n"),
-        "{latex}"
-    );
-    assert!(
-        latex.contains(r"misere\_classes") && latex.contains(r"1\textasciicircum{}031"),
-        "{latex}"
-    );
+    for part in ["\\begin{tabular}{", "\\toprule", "& $1^{031}$ &"] {
+        assert!(latex.contains(part), "{latex}");
+    }
 }
 
 #[test]

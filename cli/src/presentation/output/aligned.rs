@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
-use super::printer::{Printer, is_number};
+use super::printer::{Heading, Printer, is_number};
 
 /// Widths are taken from this many rows. Later ones are printed as they come.
 const MEASURED_ROWS: usize = 10_000;
@@ -100,7 +100,7 @@ fn line(
 }
 
 impl<W: Write> Printer for Aligned<W> {
-    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
+    fn begin_table(&mut self, Heading { name, columns, .. }: &Heading) -> io::Result<()> {
         self.end_table()?;
         self.tables += 1;
         self.table = Pending { name: name.into(), header: columns.to_vec(), ..Pending::default() };

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
-use super::printer::Printer;
+use super::printer::{Heading, Printer};
 
 pub struct CommaSeparated<W: Write>(csv::Writer<W>);
 
@@ -24,7 +24,7 @@ impl<W: Write> CommaSeparated<W> {
 }
 
 impl<W: Write> Printer for CommaSeparated<W> {
-    fn begin_table(&mut self, _: &str, columns: &[String]) -> io::Result<()> {
+    fn begin_table(&mut self, Heading { columns, .. }: &Heading) -> io::Result<()> {
         self.write(columns.iter().cloned())
     }
 

@@ -6,7 +6,7 @@ use gamesweep_census::Row;
 use serde_json::{Map, Value};
 
 use super::json;
-use super::printer::Printer;
+use super::printer::{Heading, Printer};
 
 /// The cells of this column are lists of numbers, and GAP gets them as lists.
 const NUMBERS: &str = "products";
@@ -68,7 +68,7 @@ fn numbers(value: &Value) -> Option<Value> {
 }
 
 impl<W: Write> Printer for Gap<W> {
-    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
+    fn begin_table(&mut self, Heading { name, columns, .. }: &Heading) -> io::Result<()> {
         self.end_table()?;
         self.columns = Some(columns.to_vec());
         writeln!(self.to, "    ({}) := [", string(name))

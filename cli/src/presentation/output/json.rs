@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use gamesweep_census::{Cell, Row};
 use serde_json::{Map, Value};
 
-use super::printer::Printer;
+use super::printer::{Heading, Printer};
 
 pub struct Json<W> {
     to: W,
@@ -13,11 +13,19 @@ pub struct Json<W> {
     digest: blake3::Hasher,
     columns: Option<Vec<String>>,
     has_rows: bool,
+    /// By table and column.
+    types: Map<String, Value>,
 }
 
 impl<W: Write> Json<W> {
     pub fn new(to: W) -> Self {
-        Self { to, digest: blake3::Hasher::new(), columns: None, has_rows: false }
+        Self {
+            to,
+            digest: blake3::Hasher::new(),
+            columns: None,
+            has_rows: false,
+            types: Map::new(),
+        }
     }
 
     fn put(&mut self, space: &str, text: &str) -> io::Result<()> {
@@ -47,13 +55,15 @@ fn portable_value(cell: Cell) -> Value {
 }
 
 impl<W: Write> Printer for Json<W> {
-    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
+    fn begin_table(&mut self, Heading { name, columns, types }: &Heading) -> io::Result<()> {
         match self.columns.replace(columns.to_vec()) {
             None => self.put("{\n  \"tables\": ", "{")?,
             Some(_) => self.put("\n    ", "],")?,
         }
         self.has_rows = false;
-        self.put("\n    ", &format!("{}:[", Value::from(name)))
+        let types = types.iter().map(|holds| format!("{holds:?}").to_lowercase());
+        self.types.insert(name.clone(), columns.iter().cloned().zip(types).collect());
+        self.put("\n    ", &format!("{}:[", Value::from(name.as_str())))
     }
 
     fn row(&mut self, row: Row) -> io::Result<()> {
@@ -72,6 +82,7 @@ impl<W: Write> Printer for Json<W> {
         }
         self.put("\n  ", "}")?;
         citation.insert("digest".into(), self.digest.finalize().to_string().into());
+        citation.insert("columns".into(), std::mem::take(&mut self.types).into());
         for (name, value) in citation {
             write!(self.to, ",\n  {}: {value}", Value::from(name))?;
         }

@@ -6,7 +6,7 @@ use gamesweep_census::{Cell, Row};
 use rust_xlsxwriter::{Workbook, Worksheet};
 use serde_json::{Map, Value};
 
-use super::printer::Printer;
+use super::printer::{Heading, Printer};
 
 /// Spreadsheets keep 15 digits of a number.
 const EXACT_BELOW: u64 = 10u64.pow(15);
@@ -29,7 +29,7 @@ fn too_large(cause: impl std::fmt::Display) -> io::Error {
 }
 
 impl<W: Write> Printer for Xlsx<W> {
-    fn begin_table(&mut self, name: &str, columns: &[String]) -> io::Result<()> {
+    fn begin_table(&mut self, Heading { name, columns, .. }: &Heading) -> io::Result<()> {
         let mut sheet = Worksheet::new();
         sheet
             .set_name(name)

@@ -1,4 +1,4 @@
-//! `--plot FILE.svg`.
+//! `--plot FILE`.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use clap::Args;
 use gamesweep_census::Schema;
 use tonic::{Code, Status};
 
+use super::conversion::ImageFormat;
 use super::page;
 use crate::client::session::Client;
 use crate::client::table_reader::{Excerpt, TableReader, tables_of};
@@ -15,8 +16,8 @@ use crate::files::{draft_beside, why_unwritable};
 
 #[derive(Args)]
 pub struct PlotArguments {
-    /// Also draw the results. With submit or resume, it implies --wait
-    #[arg(long, global = true, value_name = "FILE.svg")]
+    /// Also draw the results, as .svg, .pdf or .png. With submit or resume, it implies --wait
+    #[arg(long, global = true, value_name = "FILE")]
     #[arg(help_heading = "Output")]
     plot: Option<PathBuf>,
 }
@@ -29,8 +30,8 @@ impl PlotArguments {
     /// Before the sweep, so that hours of work do not end in a mistyped folder.
     pub fn check(&self) -> Result<(), Failure> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let cause = if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")) {
-            "plots are SVG, so name a file such as staircase.svg".into()
+        let cause = if ImageFormat::of(path).is_none() {
+            "plots are SVG, PDF or PNG, so name a file such as staircase.pdf".into()
         } else if let Some(cause) = why_unwritable(path) {
             cause
         } else {
@@ -55,7 +56,10 @@ impl PlotArguments {
 
     pub fn save(&self, svg: &str) -> Result<(), Failure> {
         let Some(path) = &self.plot else { return Ok(()) };
-        write(path, svg)
+        let image = ImageFormat::of(path).unwrap_or(ImageFormat::Svg).convert(svg);
+        let image =
+            image.map_err(|error| Failure::failed(format!("cannot draw {path:?}: {error}")))?;
+        write(path, &image)
             .map_err(|error| Failure::failed(format!("cannot write {path:?}: {}", error.kind())))
     }
 }
@@ -72,8 +76,8 @@ async fn plotted_table(client: &mut Client, name: &str) -> Result<Excerpt, Statu
 }
 
 /// An earlier plot stays until the new one is whole.
-fn write(path: &Path, svg: &str) -> io::Result<()> {
+fn write(path: &Path, image: &[u8]) -> io::Result<()> {
     let mut draft = draft_beside(path)?;
-    draft.write_all(svg.as_bytes())?;
+    draft.write_all(image)?;
     draft.persist(path).map(drop).map_err(|error| error.error)
 }

@@ -6,6 +6,7 @@
 mod boards;
 mod canvas;
 mod chart;
+mod conversion;
 mod file;
 mod listing;
 mod page;

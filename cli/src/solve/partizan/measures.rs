@@ -1,14 +1,25 @@
 //! The row of one value, and its thermograph.
 
 use clap::Args;
-use gamesweep_census::Cell;
+use gamesweep_census::{Cell, ColumnType};
 use gamesweep_shared::partizan::{Error, Limit, Notation, Side, Value, Values};
 
 use crate::failure::Failure;
 use crate::presentation::output::Format;
 use crate::presentation::plot::{PlotArguments, thermograph};
 use crate::solve::answer::Answer;
+use crate::solve::batch::Batch;
 use crate::text::say;
+
+const TYPES: &[(&str, ColumnType)] = &[
+    ("value", ColumnType::Value),
+    ("left_stop", ColumnType::Fraction),
+    ("right_stop", ColumnType::Fraction),
+    ("mean", ColumnType::Fraction),
+    ("temperature", ColumnType::Fraction),
+    ("reduced", ColumnType::Value),
+    ("atomic_weight", ColumnType::Value),
+];
 
 #[derive(Args)]
 #[command(mut_arg("plot", |plot| plot.help("Also draw the thermograph")))]
@@ -22,7 +33,10 @@ pub fn notation(answer: &Answer) -> Notation {
 }
 
 impl Measures {
-    pub fn check(&self) -> Result<(), Failure> {
+    pub fn check(&self, batch: &Batch) -> Result<(), Failure> {
+        if batch.has_file() && self.plot.is_wanted() {
+            return Err(Failure::bad_input("--plot draws one thermograph; leave out --from"));
+        }
         self.plot.check()
     }
 
@@ -55,7 +69,12 @@ impl Measures {
             ("atomic_weight", weight),
         ];
         let row = measures.iter().map(|(_, cell)| cell.clone().unwrap_or(Cell::Unknown)).collect();
-        answer.add("positions", &measures.each_ref().map(|(column, _)| *column), vec![row]);
+        answer.add_typed(
+            "positions",
+            &measures.each_ref().map(|(column, _)| *column),
+            TYPES,
+            vec![row],
+        );
         if self.plot.is_wanted() {
             let command = format!("gamesweep solve {subject} '{position}'");
             self.plot.save(&thermograph::svg(&cooled?, position, &command))?;

@@ -3,16 +3,18 @@
 mod measures;
 mod steps;
 
+use std::cell::{Cell, RefCell};
+
 use clap::Args;
-use gamesweep_shared::ParseError;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::grid::Sum;
-use gamesweep_shared::partizan::domineering::{self, Board};
+use gamesweep_shared::partizan::domineering;
 use gamesweep_shared::partizan::rulesets::{self, Game, Ruleset};
 use gamesweep_shared::partizan::{self, Limit, Value, Values};
 
 use self::measures::Measures;
 use super::answer::Answer;
+use super::batch::{Batch, solve_each};
 use crate::failure::{Exit, Failure};
 
 /// The canonical form of a partizan game, who wins it, and its temperature and other measures
@@ -25,8 +27,10 @@ Examples:
   gamesweep solve form -1/2 --format json")]
 pub struct Expression {
     /// A value such as -1/2, *2, ^*, ^[2], +-1, Tiny(2), {0,*|1} or {0||0|-1}, or a sum of values
-    #[arg(allow_hyphen_values = true)]
-    position: String,
+    #[arg(allow_hyphen_values = true, required_unless_present = "from")]
+    position: Option<String>,
+    #[command(flatten)]
+    batch: Batch,
     /// Add the tables steps and reduced-steps: each deletion and bypass on the way to the canonical
     /// form and to the reduced one, with the comparison that allows it
     #[arg(long)]
@@ -37,21 +41,29 @@ pub struct Expression {
 
 impl Expression {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        self.measures.check()?;
-        let mut values = Values::new(budget)?;
-        let (value, forms) = (values.parse_with_forms(&self.position)).map_err(|error| {
-            error.stop().map_or_else(|| Failure::bad_input(&error), Failure::from)
-        })?;
-        self.measures.add("form", self.position.trim(), value, &mut values, answer)?;
-        let named = answer.output.tables();
+        self.measures.check(&self.batch)?;
+        let (values, stop) = (RefCell::new(Values::new(budget)?), Cell::new(None));
+        let positions = self.batch.positions(self.position.as_slice(), |text| {
+            let read = values.borrow_mut().parse_with_forms(text);
+            read.map(|it| (text.trim().to_owned(), it)).inspect_err(|error| stop.set(error.stop()))
+        });
+        let positions = positions.map_err(|failure| stop.get().map_or(failure, Failure::from))?;
+        let (values, named) = (&mut values.into_inner(), answer.output.tables());
         let is_wanted = |table: &str| self.steps || named.iter().any(|name| name == table);
-        if is_wanted(steps::CANONICAL) {
-            steps::add_canonical(forms, &mut values, answer)?;
-        }
-        if is_wanted(steps::REDUCED) {
-            steps::add_reduced(value, &mut values, answer)?;
-        }
-        Ok(())
+        solve_each(
+            &positions,
+            |it| it.0.clone(),
+            |(text, (value, forms))| {
+                self.measures.add("form", text, *value, values, answer)?;
+                if is_wanted(steps::CANONICAL) {
+                    steps::add_canonical(text, forms.clone(), values, answer)?;
+                }
+                if is_wanted(steps::REDUCED) {
+                    steps::add_reduced(text, *value, values, answer)?;
+                }
+                Ok(())
+            },
+        )
     }
 }
 
@@ -63,23 +75,23 @@ Examples:
   gamesweep solve domineering '..#|...+2x5' --plot thermograph.svg")]
 pub struct Domineering {
     /// Rows by columns such as 3x4, a grid such as '..#|...', or a sum such as 3x4+2x5
-    #[arg(required = true)]
+    #[arg(required_unless_present = "from")]
     position: Vec<String>,
+    #[command(flatten)]
+    batch: Batch,
     #[command(flatten)]
     measures: Measures,
 }
 
 impl Domineering {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        self.measures.check()?;
-        let position: Sum = self.position.join(" ").parse().map_err(Failure::bad_input)?;
+        self.measures.check(&self.batch)?;
+        let sums = self.batch.positions(&self.position, str::parse::<Sum>)?;
         let mut solver = domineering::Solver::new(budget)?;
-        let add = |sum, board: &Board| {
-            let value = solver.value(board)?;
-            solver.values().sum(sum, value)
-        };
-        let value = position.boards().iter().try_fold(Value::ZERO, add)?;
-        self.measures.add("domineering", &position.to_string(), value, solver.values(), answer)
+        solve_each(&sums, Sum::to_string, |position| {
+            let value = solver.value_of_sum(position)?;
+            self.measures.add("domineering", &position.to_string(), value, solver.values(), answer)
+        })
     }
 }
 
@@ -87,26 +99,34 @@ impl Domineering {
 #[derive(Args)]
 pub struct Position {
     /// As CGSuite writes it. Several with + between them are a sum
-    #[arg(allow_hyphen_values = true)]
-    position: String,
+    #[arg(allow_hyphen_values = true, required_unless_present = "from")]
+    position: Option<String>,
+    #[command(flatten)]
+    batch: Batch,
     #[command(flatten)]
     measures: Measures,
 }
 
 impl Position {
     pub fn solve(self, game: &str, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        self.measures.check()?;
-        let terms = self.position.split('+').map(|term| Game::read(game, term));
-        let terms = terms.collect::<Result<Vec<_>, ParseError>>().map_err(Failure::bad_input)?;
-        let position = Vec::from_iter(terms.iter().map(Game::to_string)).join("+");
-        let (mut values, mut sum) = (Values::new(budget)?, Value::ZERO);
-        for term in terms {
-            let (start, mut solver) = (term.start(), rulesets::Solver::with_values(term, values)?);
-            let value = solver.value(&start)?;
-            values = solver.into_values();
-            sum = values.sum(sum, value)?;
-        }
-        self.measures.add(game, &position, sum, &mut values, answer)
+        self.measures.check(&self.batch)?;
+        let read = |text: &str| {
+            text.split('+').map(|term| Game::read(game, term)).collect::<Result<Vec<_>, _>>()
+        };
+        let sums = self.batch.positions(self.position.as_slice(), read)?;
+        let name = |terms: &Vec<Game>| Vec::from_iter(terms.iter().map(Game::to_string)).join("+");
+        let mut kept = None;
+        solve_each(&sums, name, |terms| {
+            let (mut values, mut sum) =
+                (kept.take().map_or_else(|| Values::new(budget), Ok)?, Value::ZERO);
+            for term in terms {
+                let mut solver = rulesets::Solver::with_values(term.clone(), values)?;
+                let value = solver.value(&term.start())?;
+                values = solver.into_values();
+                sum = values.sum(sum, value)?;
+            }
+            self.measures.add(game, &name(terms), sum, kept.insert(values), answer)
+        })
     }
 }
 

@@ -1,15 +1,19 @@
 //! The tables of steps to the canonical form, and from there to the reduced one.
 
-use gamesweep_census::Row;
+use gamesweep_census::{ColumnType, Row};
 use gamesweep_shared::partizan::{Form, Notation, ReducedStep, Side, Step, Value, Values};
 
 use super::measures::notation;
 use crate::failure::{Exit, Failure};
 use crate::solve::answer::Answer;
+use crate::text::elided;
 
 pub const CANONICAL: &str = "steps";
 pub const REDUCED: &str = "reduced-steps";
-const COLUMNS: [&str; 7] = ["step", "form", "side", "reduction", "option", "because", "result"];
+const COLUMNS: [&str; 8] =
+    ["step", "form", "side", "reduction", "option", "because", "result", "position"];
+const TYPES: &[(&str, ColumnType)] =
+    &[("form", ColumnType::Value), ("option", ColumnType::Value), ("result", ColumnType::Value)];
 
 /// Each step shows a whole form twice, so a wide form's steps are quadratic in its text.
 const MAX_TEXT: usize = 64 << 20;
@@ -22,11 +26,12 @@ struct Steps<'a> {
 }
 
 pub fn add_canonical(
+    position: &str,
     forms: Vec<Form>,
     values: &mut Values,
     answer: &mut Answer,
 ) -> Result<(), Failure> {
-    add(CANONICAL, values, answer, |steps| {
+    add(CANONICAL, position, values, answer, |steps| {
         for mut form in forms {
             for step in steps.values.steps(&form)? {
                 steps.take(&mut form, step, ["", "="])?;
@@ -36,8 +41,13 @@ pub fn add_canonical(
     })
 }
 
-pub fn add_reduced(value: Value, values: &mut Values, answer: &mut Answer) -> Result<(), Failure> {
-    add(REDUCED, values, answer, |steps| {
+pub fn add_reduced(
+    position: &str,
+    value: Value,
+    values: &mut Values,
+    answer: &mut Answer,
+) -> Result<(), Failure> {
+    add(REDUCED, position, values, answer, |steps| {
         steps.values.reduced_steps(value)?.into_iter().try_for_each(|step| match step {
             ReducedStep::Hot { mut form, step } => steps.take(&mut form, step, ["=Inf"; 2]),
             ReducedStep::Number { value, number } => {
@@ -52,13 +62,15 @@ pub fn add_reduced(value: Value, values: &mut Values, answer: &mut Answer) -> Re
 /// The rows before a failure are kept.
 fn add(
     table: &'static str,
+    position: &str,
     values: &mut Values,
     answer: &mut Answer,
     fill: impl FnOnce(&mut Steps) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let mut steps = Steps { values, notation: notation(answer), rows: Vec::new(), bytes: 0 };
     let filled = fill(&mut steps);
-    answer.add(table, &COLUMNS, steps.rows);
+    steps.rows.iter_mut().for_each(|row| row.push(elided(position, 60).into()));
+    answer.add_typed(table, &COLUMNS, TYPES, steps.rows);
     filled
 }
 

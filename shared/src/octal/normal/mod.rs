@@ -31,19 +31,26 @@ pub fn grundy_values(game: &Game, to: u64, budget: &Budget) -> Result<Vec<u32>, 
     if to >= MAX_VALUES {
         return Err(Error::Refused(format!("at most {MAX_VALUES} Grundy values can be listed")));
     }
-    let sequence = reaching(game, to, budget)?;
+    let mut kept = None;
+    let sequence = reaching(game, &mut kept, to, budget)?;
     let _reserved = budget.reserve(4 * (to + 1))?;
     let too_large = |_| Error::Refused("a Grundy value passes 32 bits".into());
     (0..=to).map(|heap| sequence.value(heap).try_into().map_err(too_large)).collect()
 }
 
-/// A sequence that gives a value to every heap up to `to`.
-pub(super) fn reaching(game: &Game, to: u64, budget: &Budget) -> Result<Sequence, Error> {
+/// A sequence that gives a value to every heap up to `to`. It extends the one that is `kept`.
+pub(super) fn reaching<'a>(
+    game: &Game,
+    kept: &'a mut Option<Sequence>,
+    to: u64,
+    budget: &Budget,
+) -> Result<&'a Sequence, Error> {
     game.check_heap(to)?;
-    let mut sequence = Sequence::new(game, budget)?;
+    let mut sequence = kept.take().map_or_else(|| Sequence::new(game, budget), Ok)?;
     while sequence.proof().is_none() && sequence.heaps() <= to {
         let known = sequence.heaps();
         if known >= MAX_VALUES || sequence.steps() > MAX_STEPS {
+            *kept = Some(sequence);
             return Err(Error::Refused(format!(
                 "heap {to} is out of reach: the Grundy values of {} prove no period below heap \
                  {known}, where the search for one ends. Smaller heaps can be solved, and `run \
@@ -53,7 +60,7 @@ pub(super) fn reaching(game: &Game, to: u64, budget: &Budget) -> Result<Sequence
         }
         sequence.extend(to.min(known + known / 8 + 64), budget)?;
     }
-    Ok(sequence)
+    Ok(kept.insert(sequence))
 }
 
 /// About what one more heap takes, where so many of the earlier ones are rare.

@@ -8,10 +8,12 @@ use std::str::FromStr;
 
 use crate::octal::ParseError;
 
+const MAX_HEAPS: u64 = 10_000_000;
+
 /// A position: a multiset of heap sizes.
 ///
 /// It is parsed from `3+5+13`, `3,5,13`, `3 5 13` or `[3,5,13]`, and displayed in the first form,
-/// ascending. The empty position is `0`. Positions are ordered as the names of classes are: fewest
+/// ascending. `24+3*29` has three heaps of 29. The empty position is `0`. Positions are ordered as the names of classes are: fewest
 /// heaps first, then by their ascending sizes in dictionary order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Heaps(Vec<u64>);
@@ -64,7 +66,27 @@ pub(super) fn read_heaps(text: &str) -> Result<Heaps, String> {
     if list.split(['+', ',']).any(|part| part.trim().is_empty()) {
         return Err("a size is missing beside a + or a comma".into());
     }
-    list.split(['+', ',']).flat_map(str::split_whitespace).map(read_size).collect()
+    let spaced = list.replace(['*', '×', '·'], " * ");
+    let mut sizes = Vec::new();
+    for part in spaced.split(['+', ',']) {
+        let words = Vec::from_iter(part.split_whitespace());
+        let mut rest = &words[..];
+        while let Some((copies, size, later)) = match rest {
+            [] => None,
+            ["*", ..] | [_, "*"] => {
+                return Err("a * needs a number on each side, as in 3*29".into());
+            }
+            [copies, "*", size, later @ ..] => Some((read_size(copies)?, size, later)),
+            [size, later @ ..] => Some((1, size, later)),
+        } {
+            if copies.saturating_add(sizes.len() as u64) > MAX_HEAPS {
+                return Err(format!("it has more heaps than the limit, {MAX_HEAPS}"));
+            }
+            sizes.extend(std::iter::repeat_n(read_size(size)?, copies as usize));
+            rest = later;
+        }
+    }
+    Ok(Heaps::from_iter(sizes))
 }
 
 pub(super) fn read_size(word: &str) -> Result<u64, String> {
