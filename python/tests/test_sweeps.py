@@ -48,7 +48,7 @@ def test_bad_input_and_limits_are_raised() -> None:
     with pytest.raises(ValueError, match="--genius"):
         gamesweep.run("semigroups", genius=5)
     with pytest.raises(gamesweep.LimitReached, match="--memory") as limit:
-        gamesweep.run("staircase", "dawson", to=80, memory="8M")
+        gamesweep.run("staircase", "dawson", to=80, memory="3M")
     result = limit.value.result
     assert result and not result.finished and result.tables["steps"]
 

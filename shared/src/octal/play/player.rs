@@ -13,6 +13,7 @@ use crate::octal::rules::{Game, Heap, Heaps, MAX_HEAP, Outcome, Ruleset};
 const MAX_MISERE_HEAPS: usize = 200;
 /// A position this small is searched sooner than an infinite quotient is given up.
 const FEW_COUNTERS: u64 = 40;
+const FEW_HEAPS: usize = 6;
 
 /// Solves a position in normal play, where a player without a move loses.
 ///
@@ -164,7 +165,12 @@ impl Player {
         self.game.check_listable(largest(position))?;
         let heaps = Vec::from_iter(position.sizes().iter().map(|&size| size as Heap));
         loop {
+            let had_solver = self.solver.is_some();
             self.expect(position);
+            // One that is outgrown once would be again, by each position with another larger heap.
+            if had_solver && self.solver.is_none() && self.bound.len() <= FEW_HEAPS {
+                self.bound = vec![self.bound[0]; self.bound.len()];
+            }
             let bound = Vec::from_iter(self.bound.iter().rev().copied());
             let is_alone = self.solver.is_none() && bound == heaps;
             let build = || {

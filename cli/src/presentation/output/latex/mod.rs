@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use gamesweep_census::{Cell, ColumnType, Row};
 use serde_json::{Map, Value};
 
-use self::layout::{COLUMN_GAP, Layout, Part};
+use self::layout::{Layout, Part};
 use self::pieces::Text;
 use super::printer::{Heading, Printer};
 
@@ -90,14 +90,10 @@ impl<W: Write> Printer for Latex<W> {
             layout::Column { title: Text::title(title).widest_word(), widest, is_number }
         };
         let columns = Vec::from_iter(self.heading.columns.iter().enumerate().map(measure));
-        let Layout { is_small, parts } = Layout::new(&columns, key_columns(&self.rows));
+        let Layout { size, parts } = Layout::new(&columns, key_columns(&self.rows));
         writeln!(self.to, "% Needs \\usepackage{{booktabs,longtable}}")?;
-        let size = if is_small { "\\footnotesize" } else { "" };
-        writeln!(
-            self.to,
-            "\\begingroup{size}\\setlength{{\\tabcolsep}}{{{}pt}}",
-            COLUMN_GAP / 2.0
-        )?;
+        let (size, gap) = (size.command, size.gap);
+        writeln!(self.to, "\\begingroup{size}\\setlength{{\\tabcolsep}}{{{}pt}}", gap / 2.0)?;
         for (place, part) in parts.iter().enumerate() {
             if place > 0 {
                 writeln!(self.to, "\\par\\bigskip")?;
