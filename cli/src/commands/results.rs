@@ -24,9 +24,13 @@ pub async fn results(Results { sweep, target, results }: Results) -> Result<(), 
     };
     let (written, (held, citation)) = with_store(&target, Purpose::Read, read).await?;
     written.and(held.release().map_err(Failure::printing))?;
-    citation.sweep.iter().for_each(checked::tell);
-    if !citation.finished {
-        let command = target.resume_command(&citation.sweep.unwrap_or_default().id);
+    let sweep = citation.sweep.unwrap_or_default();
+    if citation.finished {
+        checked::tell(&sweep);
+    } else {
+        // Checks catch up when the work ends, so it is too early to say that they fall short.
+        say!("{}", checked::share(&sweep));
+        let command = target.resume_command(&sweep.id);
         let tables: String = output.tables().iter().map(|it| format!(" --table {it}")).collect();
         say!("These tables are not finished; `{command}{tables}` goes on with them.");
     }

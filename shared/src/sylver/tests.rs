@@ -89,7 +89,7 @@ fn an_altered_strategy_is_rejected() {
     };
     assert!(matches!(check(&|it| _ = it.members.remove(0)), Flaw::NoStart));
     assert!(matches!(check(&|it| _ = it.members.pop()), Flaw::NoReply { .. }));
-    for n_position in ["5 7", "3 4 5", "4 6 9 11"] {
+    for n_position in ["5 7", "3 4 5", "4 5 7"] {
         assert!(matches!(check(&|it| it.members.push(n_position.into())), Flaw::NoReply { .. }));
     }
     assert!(matches!(check(&|it| it.members.push("1".into())), Flaw::NoPosition(_)));

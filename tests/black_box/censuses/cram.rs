@@ -58,7 +58,7 @@ fn solve_names_and_draws_the_winning_moves() {
     let lab = Lab::new();
     assert_eq!(
         lab.ok("solve cram 1x2+1x4 --format csv"),
-        "position,value,outcome,winning_moves\n1x2+1x4,3,N,b2:r1c1-r1c2 b2:r1c3-r1c4\n"
+        "position,value,outcome,winning_moves,play\n1x2+1x4,3,N,b2:r1c1-r1c2 b2:r1c3-r1c4,normal\n"
     );
     assert_eq!(
         lab.ok("solve cram ...|##. --format csv --table pictures"),

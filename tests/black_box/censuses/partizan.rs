@@ -66,10 +66,12 @@ fn a_board_past_the_memory_leaves_the_others_printed() {
     assert_eq!(rows(&outcome.stdout)[0]["value"], "{2|-1/2}");
 }
 
+const STEPS: &str = "--format csv --columns step,form,side,reduction,option,because,result";
+
 #[test]
 fn steps_show_each_reduction_with_its_comparison() {
     assert_eq!(
-        Lab::new().ok("solve form {-1,0,*|1} --steps --table steps --format csv"),
+        Lab::new().ok(&format!("solve form {{-1,0,*|1}} --steps --table steps {STEPS}")),
         "step,form,side,reduction,option,because,result\n\
          1,\"{-1,0,*|1}\",Left,delete,-1,-1 < 0,\"{0,*|1}\"\n\
          2,\"{0,*|1}\",Left,bypass,*,\"0 <= {0,*|1}\",{0|1}\n"
@@ -146,7 +148,7 @@ fn a_measure_past_a_limit_leaves_the_value_an_answer() {
 #[test]
 fn steps_show_the_way_to_the_reduced_form() {
     assert_eq!(
-        Lab::new().ok("solve form {1,{2|^}|v} --table reduced-steps --format csv"),
+        Lab::new().ok(&format!("solve form {{1,{{2|^}}|v}} --table reduced-steps {STEPS}")),
         "step,form,side,reduction,option,because,result\n\
          1,^,,number,,both stops are 0,0\n\
          2,v,,number,,both stops are 0,0\n\
@@ -162,7 +164,7 @@ fn a_thermograph_is_drawn_with_exact_numbers() {
     let document = roxmltree::Document::parse(&svg).unwrap();
     let texts = Vec::from_iter(document.descendants().filter_map(|node| node.text()));
     assert!(["Temperature 5/4, mean 3/4", "-1/2", "mast"].iter().all(|it| texts.contains(it)));
-    lab.fails("solve form ^ --plot walls.png", 2, "SVG");
+    lab.fails("solve form ^ --plot walls.gif", 2, "SVG");
 }
 
 #[test]

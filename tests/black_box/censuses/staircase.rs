@@ -170,7 +170,10 @@ fn a_closed_pipe_is_success() {
 fn one_position_is_solved_in_every_spelling() {
     let lab = Lab::new();
     let solved = lab.ok("solve octal dawson 3+3 --format csv");
-    assert_eq!(solved, "play,outcome,winning_moves,value,element\nnormal,P,,0,\nmisere,P,,,b2\n");
+    assert_eq!(
+        solved,
+        "play,outcome,winning_moves,value,element,game,position\nnormal,P,,0,,0.137,3+3\nmisere,P,,,b2,0.137,3+3\n"
+    );
     let clean = lab.ok("solve octal dawson 3+5+13");
     for heaps in ["3,5,13", "\"3 5 13\"", "3 5 13", "[3,5,13]", "13+3+5"] {
         assert_eq!(lab.ok(&format!("solve octal dawson {heaps}")), clean, "{heaps}");
