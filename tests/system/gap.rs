@@ -37,7 +37,7 @@ for generators in lists do
     s := NumericalSemigroup(generators);
     Print("= ", Concatenation(
         [Genus(s), FrobeniusNumber(s), Conductor(s), Multiplicity(s), EmbeddingDimension(s), Type(s)],
-        [DepthOfNumericalSemigroup(s), WilfNumber(s), EliahouNumber(s)],
+        [QuoInt(Conductor(s) + Multiplicity(s) - 1, Multiplicity(s)), WilfNumber(s), EliahouNumber(s)],
         List(AperyList(s)), List(PseudoFrobenius(s))), "\n");
 od;
 QUIT;
