@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import SupportsIndex
 
 from ._native import Semigroup
 
@@ -30,6 +31,19 @@ def word(item: object) -> str:
     if isinstance(item, Iterable) and not isinstance(item, str):
         return ",".join(map(word, item))
     return word(item.generators) if isinstance(item, Semigroup) else str(item)
+
+
+def items(arguments: Iterable[object]) -> list[str]:
+    """A list of whole numbers is one position, and any other list holds several."""
+    words = []
+    for argument in arguments:
+        if isinstance(argument, Iterable) and not isinstance(argument, str):
+            parts = list(argument)
+            is_position = all(isinstance(part, SupportsIndex) for part in parts)
+            words += [word(parts)] if is_position else items(parts)
+        else:
+            words.append(word(argument))
+    return words
 
 
 def flags(options: Mapping[str, object]) -> list[str]:

@@ -7,7 +7,7 @@ from ._result import Result
 __version__: str
 
 _Position: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | str
-_Operand: TypeAlias = Value | int | Fraction
+_Operand: TypeAlias = Value | int | float | Fraction
 
 class LimitReached(Exception):
     result: Result | None

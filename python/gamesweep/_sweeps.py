@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from ._command import LIMIT, call, flags, word
+from ._command import LIMIT, call, flags, items
 from ._native import LimitReached
 from ._result import Result, Row
 
@@ -36,7 +36,7 @@ def run(
     if "dry_run" in options or "format" in options:
         raise ValueError("dry_run and format are only for the command")
     source = [f"--store={Path(store).absolute()}"]
-    ending = call(["run", census, *map(word, arguments), *flags(options), *source, "--format=json"])
+    ending = call(["run", census, *items(arguments), *flags(options), *source, "--format=json"])
     if ending.code == LIMIT:
         raise limit_reached(ending.message, Result(ending.output, source))
     return Result(ending.output, source)
@@ -104,7 +104,7 @@ class Lab:
         """Hands over a sweep, with the arguments and flags of `gamesweep submit`."""
         if options.keys() & {"wait", "format", "plot", "certificate"}:
             raise ValueError("submit does not wait: call wait() on the sweep that it gives")
-        words = ["submit", census, *map(word, arguments), *flags(options), *self._source]
+        words = ["submit", census, *items(arguments), *flags(options), *self._source]
         choice = flags({name: options.get(name) for name in ("table", "columns")})
         return Sweep(self._source, call(words).output.strip(), choice)
 

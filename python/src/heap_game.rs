@@ -6,7 +6,7 @@ use gamesweep_shared::octal::{self, Game, Heaps, Outcome, Player};
 use parking_lot::Mutex;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::{PyBytes, PyMapping, PyString, PyTuple};
 
 use crate::long_call::{Failure, bad_input, long_call};
 use crate::quotient::Quotient;
@@ -32,6 +32,10 @@ pub fn size(number: &Bound<PyAny>) -> PyResult<u64> {
 fn heaps(position: &Bound<PyAny>) -> PyResult<Heaps> {
     if let Ok(text) = position.cast::<PyString>() {
         return text.to_cow()?.parse().map_err(bad_input);
+    }
+    // Iterating would drop the counts of a Counter, and read text as its character codes.
+    if position.cast::<PyMapping>().is_ok() || position.is_instance_of::<PyBytes>() {
+        return Err(bad_input(format!("{position:?} is not a list of sizes, a size or a str")));
     }
     match position.try_iter() {
         Ok(sizes) => sizes.map(|it| size(&it?)).collect(),

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyFloat, PyString};
 
 use crate::long_call::{Failure, bad_input, long_call};
 
@@ -48,6 +48,10 @@ fn fraction(python: Python, number: Dyadic) -> PyResult<Py<PyAny>> {
     Ok(python.import("fractions")?.call_method1("Fraction", parts)?.unbind())
 }
 
+fn is_number(object: &Bound<PyAny>) -> PyResult<bool> {
+    Ok(object.is_instance_of::<PyFloat>() || object.hasattr("denominator")?)
+}
+
 /// A value, or a rational number of Python's, numpy's or Sage's. Anything else is left to the other operand.
 struct Operand(partizan::Value);
 
@@ -57,7 +61,7 @@ impl FromPyObject<'_, '_> for Operand {
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
         match object.cast::<Value>() {
             Ok(value) => Ok(Self(value.get().0)),
-            Err(_) if object.hasattr("denominator")? => Ok(Self(Value::new(&object)?.0)),
+            Err(_) if is_number(&object)? => Ok(Self(Value::new(&object)?.0)),
             Err(_) => Err(PyTypeError::new_err("a Value or a rational number is needed")),
         }
     }
@@ -70,10 +74,17 @@ impl Value {
         if let Ok(value) = value.cast::<Self>() {
             return Ok(Self(value.get().0));
         }
-        if !value.is_instance_of::<PyString>() && !value.hasattr("denominator")? {
+        if !value.is_instance_of::<PyString>() && !is_number(value)? {
             return Err(bad_input(format!("{value:?} is neither text nor a rational number")));
         }
-        let text = value.str()?.to_cow()?.into_owned();
+        let text = match value.cast::<PyFloat>() {
+            Ok(float) => {
+                let (numerator, denominator): (Bound<PyAny>, Bound<PyAny>) =
+                    float.call_method0("as_integer_ratio")?.extract()?;
+                format!("{numerator}/{denominator}")
+            }
+            Err(_) => value.str()?.to_cow()?.into_owned(),
+        };
         with_solver(value.py(), |solver| Ok(Self(solver.values().parse(&text)?)))
     }
 

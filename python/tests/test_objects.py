@@ -64,7 +64,7 @@ def test_a_game_from_its_options_is_that_of_its_code() -> None:
 def test_values() -> None:
     g, star = Value("{3|{2|1}}"), Value("*")
     assert (g.temperature, g.mean, g.reduced) == (Fraction(3, 4), Fraction(9, 4), g)
-    assert g - g == 0 and 1 + g > g and g <= 4 and -g < 0
+    assert g - g == 0 and 1 + g > g and g <= 4.0 and -g < 0
     assert not (star <= 0 or star >= 0 or star == 0) and star != "*"
     assert {g, Value(str(g)), pickle.loads(pickle.dumps(g))} == {g}
     assert {Value("{0|1}"), Fraction(1, 2)} == {Fraction(1, 2)}
@@ -88,6 +88,7 @@ def test_semigroups() -> None:
         (lambda: HeapGame("dawson").outcome([3, -1]), "-1 is not a whole number"),
         (lambda: HeapGame("dawson").grundy(2.5), "2.5 is not a whole number"),
         (lambda: HeapGame.from_options(lambda heap: [heap], 5), "not smaller"),
+        (lambda: HeapGame("dawson").grundy({3: 2}), "not a list of sizes"),
         (lambda: Value("{1|"), "For example"),
         (lambda: Value(Fraction(1, 3)), "1/3"),
         (lambda: Semigroup([4, 6]), "gcd of the generators is 2"),
@@ -114,7 +115,7 @@ def test_a_long_call_leaves_the_gil_and_stops_on_ctrl_c(
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         endless()
-    assert quick() == (Fraction(answer) if isinstance(answer, float) else answer)
+    assert quick() == answer
 
 
 def test_every_public_name_has_a_docstring() -> None:

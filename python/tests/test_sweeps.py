@@ -36,7 +36,7 @@ def test_the_command_and_the_module_give_one_staircase() -> None:
 def test_cells_have_their_types() -> None:
     hottest = gamesweep.run("domineering", "2x3", table="hottest").tables["hottest"]
     assert hottest[0]["temperature"] == Fraction(5, 4)
-    positions = gamesweep.run("sylver-positions", [7, 9], gamesweep.Semigroup([2, 3]))
+    positions = gamesweep.run("sylver-positions", [[7, 9], gamesweep.Semigroup([2, 3])])
     assert [row["winning_moves"] for row in positions.tables["positions"]] == [[19, 24], []]
     summary = gamesweep.run("nim-values", "kayles", "0.6", to=200).to_pandas()
     assert summary["period"].dtype == "Int64" and summary["period"].isna().tolist() == [False, True]

@@ -46,7 +46,7 @@ fn a_bad_line_stops_all_and_a_limit_only_its_own_position() {
     let command = "solve octal dawson --play misere --from sums --format csv";
     for (line, cause) in [
         ("3+x", "line 2"),
-        ("1,3+5", "two columns"),
+        ("1,3+5", "several columns"),
         ("3*", "on each side"),
         ("99999999999*2", "limit"),
     ] {
@@ -59,4 +59,22 @@ fn a_bad_line_stops_all_and_a_limit_only_its_own_position() {
         Vec::from_iter(rows(&outcome.stdout).iter().map(|row| &row["position"])),
         ["3+3", "5"]
     );
+}
+
+#[test]
+fn a_second_column_is_never_taken_for_more_numbers() {
+    let lab = Lab::new();
+    for command in ["solve sylver", "solve octal dawson", "run sylver-positions"] {
+        let command = format!("{command} --format csv --from list");
+        for text in ["position,genus\n7 9,24", "id\tposition\n4\t5,7", ",heap\n2,7", "7 9,24"] {
+            lab.write("list", text);
+            lab.fails(&command, 2, "several columns");
+        }
+        lab.write("list", "5,7");
+        let clean = lab.ok(&command);
+        for text in ["position,,\n5,7,,", "Positions, May\n\"5,7\"", ",5, 7 # two, or so", "5\t7"] {
+            lab.write("list", text);
+            assert_eq!(lab.ok(&command), clean, "{text}");
+        }
+    }
 }

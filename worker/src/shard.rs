@@ -76,7 +76,8 @@ async fn fulfil(
     let _permit =
         canceller.unless_cancelled(shards.ahead_of_paused(shards.unacknowledged.acquire())).await?;
     let beside_others = {
-        let _memory = canceller.unless_cancelled(shards.memory.read()).await?;
+        let _memory =
+            canceller.unless_cancelled(shards.ahead_of_paused(shards.memory.read())).await?;
         compute(worker, ticket, grant, canceller).await
     };
     let computed = match beside_others {

@@ -10,7 +10,7 @@ use gamesweep_census::MAX_LISTED_BOARDS;
 
 use crate::failure::Failure;
 use crate::files::{open_or_stdin, read_at_most};
-use crate::input::list_header::{Spelling, is_header, is_spreadsheet_error};
+use crate::input::list_header::{Spelling, is_header, is_spreadsheet_error, may_have_columns};
 use crate::text::{elided, say};
 
 const MAX_BYTES: usize = 16 << 20;
@@ -138,10 +138,23 @@ fn items<T, E: Display>(
     parse: impl Fn(&str) -> Result<T, E>,
 ) -> Result<List<T>, String> {
     let mut list = List { items: Vec::new(), headers: Vec::new() };
-    let mut last_header = None;
+    let (mut last_header, lines) = (None, Vec::from_iter(text.lines()));
     for line in cells_in(text) {
         let (number, cell) = line?;
         match parse(&cell) {
+            Ok(_)
+                if matches!(spelling, Spelling::Numbers)
+                    && may_have_columns(
+                        lines[number - 1],
+                        list.headers.last().map(|it| lines[it.0 - 1]),
+                    ) =>
+            {
+                return Err(format!(
+                    "line {number}: {:?} may be one position or several columns. Give the file a \
+                     single column, with one kind of sign between the numbers",
+                    elided(&cell, 60)
+                ));
+            }
             Ok(item) => list.items.push(item),
             Err(error)
                 if list.items.is_empty() && is_header(&cell, spelling, |it| parse(it).is_ok()) =>

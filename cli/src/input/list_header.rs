@@ -12,6 +12,8 @@ const HEADINGS: [&str; 23] = [
 pub enum Spelling<'a> {
     /// None begins with a word.
     Symbols,
+    /// Each is a list of numbers, which must not be confused with a row of several columns.
+    Numbers,
     /// Some are names, which begin with these words.
     Names(&'a [&'a str]),
 }
@@ -54,4 +56,19 @@ pub fn is_spreadsheet_error(cell: &str) -> bool {
     };
     cell.strip_prefix('#').is_some_and(is_code)
         || cell.strip_prefix("Err:").is_some_and(|number| number.parse::<u16>().is_ok())
+}
+
+/// Whether a line of numbers may be a row of several columns. Both lines are as the file has them.
+pub fn may_have_columns(line: &str, header: Option<&str>) -> bool {
+    const SEPARATORS: [char; 3] = ['\t', ',', ';'];
+    let inside = |line: &str| line.trim_end_matches(SEPARATORS).trim_end().to_owned();
+    let line = inside(line.split('#').next().unwrap_or(line));
+    if line.trim_start_matches(SEPARATORS).starts_with(['"', '[', '(', '{', '<', '⟨']) {
+        return false;
+    }
+    let is_in_header = |it: char| header.is_some_and(|header| inside(header).contains(it));
+    let between = line.trim_start_matches(SEPARATORS).trim().split(|it: char| it.is_ascii_digit());
+    let kind = |gap: &str| ['\t', ',', '+', '.', '*', ' '].into_iter().find(|&it| gap.contains(it));
+    let kinds = Vec::from_iter(between.filter_map(kind).filter(|it| !".*".contains(*it)));
+    kinds.iter().any(|&kind| kind != kinds[0] || SEPARATORS.contains(&kind) && is_in_header(kind))
 }

@@ -27,11 +27,12 @@ impl Batch {
     pub fn positions<T, E: Display>(
         &self,
         words: &[String],
+        spelling: Spelling,
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> Result<Vec<T>, Failure> {
         let typed =
             Vec::from_iter((!words.is_empty() || !self.has_file()).then(|| words.join(" ")));
-        self.file.items(&typed, Spelling::Symbols, parse)
+        self.file.items(&typed, spelling, parse)
     }
 }
 

@@ -9,6 +9,7 @@ use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
 use super::answer::Answer;
 use super::batch::{Batch, solve_each};
 use crate::failure::Failure;
+use crate::input::list_header::Spelling;
 
 /// The value of a Cram board, grid or sum, with the winning moves drawn on it
 #[derive(Args)]
@@ -29,7 +30,7 @@ pub struct Position {
 
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
-        let sums = self.batch.positions(&self.position, str::parse::<Sum>)?;
+        let sums = self.batch.positions(&self.position, Spelling::Symbols, str::parse::<Sum>)?;
         let play = if self.misere { Play::Misere } else { Play::Normal };
         let solver = Solver::new(play, budget)?;
         solve_each(&sums, Sum::to_string, |sum| {

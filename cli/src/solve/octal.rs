@@ -9,6 +9,7 @@ use gamesweep_shared::octal::{self, Analysis, Closure, Heaps, Player};
 use super::answer::Answer;
 use super::batch::{Batch, solve_each};
 use crate::failure::{Exit, Failure};
+use crate::input::list_header::Spelling;
 use crate::input::rules_file::RulesFile;
 use crate::text::say;
 
@@ -51,8 +52,8 @@ enum Play {
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let (game, heaps) = self.table.game_before(self.game.into_iter().chain(self.heaps))?;
-        let positions = self.batch.positions(&heaps, |text| {
-            let position = read(text, &self.batch)?;
+        let positions = self.batch.positions(&heaps, Spelling::Numbers, |text| {
+            let position = text.parse::<Heaps>().map_err(|error| error.to_string())?;
             let largest = position.sizes().last().copied().unwrap_or(0);
             game.check_heap(largest).map(|()| position).map_err(|error| error.to_string())
         })?;
@@ -88,16 +89,6 @@ impl Position {
             Ok(())
         })
     }
-}
-
-/// In a file, `7,3+5` is most likely a row's number and then its position.
-fn read(text: &str, batch: &Batch) -> Result<Heaps, String> {
-    if batch.has_file() && text.contains(',') && text.contains('+') {
-        return Err(format!(
-            "{text:?} may be one position or two columns; use only + or only commas"
-        ));
-    }
-    text.parse().map_err(|error: octal::ParseError| error.to_string())
 }
 
 /// Which class of a misère closure holds a position, and which test tells two positions apart
@@ -139,7 +130,8 @@ impl Classes {
         let is_pair = asked.len() == 2 && !self.batch.has_file();
         let lists = asked.chunks(1).take(if is_pair { 2 } else { 0 });
         let lists = lists.chain((!is_pair).then_some(&asked[..]));
-        let lists = lists.map(|words| self.batch.positions(words, |text| read(text, &self.batch)));
+        let lists =
+            lists.map(|words| self.batch.positions(words, Spelling::Numbers, str::parse::<Heaps>));
         let asked = lists.collect::<Result<Vec<_>, _>>()?.concat();
         let largest = asked.iter().flat_map(|position| position.sizes()).max().copied();
         let heap = self.to.or(largest).unwrap_or(1);

@@ -7,6 +7,7 @@ use gamesweep_shared::semigroup::{Invariant, Semigroup};
 use super::answer::Answer;
 use super::batch::Batch;
 use crate::failure::Failure;
+use crate::input::list_header::Spelling;
 use crate::text::elided;
 
 // Numerical semigroups, as `solve semigroup` and `solve sylver` take them.
@@ -29,11 +30,15 @@ impl Numbers {
         &self,
         accept: impl Fn(Semigroup, &str) -> Result<T, String>,
     ) -> Result<Vec<T>, Failure> {
-        self.batch.positions(self.gaps.as_ref().unwrap_or(&self.numbers), |text| {
-            let semigroup =
-                if self.gaps.is_some() { Semigroup::parse_gaps(text) } else { text.parse() };
-            accept(semigroup.map_err(|error| error.to_string())?, text)
-        })
+        self.batch.positions(
+            self.gaps.as_ref().unwrap_or(&self.numbers),
+            Spelling::Numbers,
+            |text| {
+                let semigroup =
+                    if self.gaps.is_some() { Semigroup::parse_gaps(text) } else { text.parse() };
+                accept(semigroup.map_err(|error| error.to_string())?, text)
+            },
+        )
     }
 
     pub fn solve(self, answer: &mut Answer) -> Result<(), Failure> {

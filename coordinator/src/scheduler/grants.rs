@@ -68,14 +68,23 @@ impl Scheduler {
         let straggler = |stage: &Stage| {
             piece_where(stage, &|start, piece| self.is_straggling(stage, start, piece, id))
         };
-        // A check is made without help, and a shard that has failed is not tried on the whole lab.
-        let is_open_to_help = |stage: &Stage, piece: &Piece| stage.is_joint && piece.is_plain();
-        let joint = |stage: &Stage| piece_where(stage, &|_, piece| is_open_to_help(stage, piece));
+        let joint = |stage: &Stage| self.help(stage, id);
         let fresh = |stage: &Stage| waiting(stage).or_else(|| self.cut(stage, id));
         // A sweep's stages are all begun before any gets help.
         let in_one_sweep = |queue| first(queue, &fresh).or_else(|| first(queue, &joint));
         (queues.iter().find_map(in_one_sweep))
             .or_else(|| queues.iter().find_map(|queue| first(queue, &straggler)))
+    }
+
+    /// A running shard of a joint stage. A check is made without help.
+    fn help(&self, stage: &Stage, id: WorkerId) -> Option<Range<u64>> {
+        let (&start, piece) = stage.pieces.first_key_value().filter(|_| stage.is_joint)?;
+        let worker = &self.workers[&id].profile;
+        // One on whom it has failed helps only its own next try.
+        let is_trusted = !piece.failures.failed_on.contains(&worker.author)
+            || piece.leases.iter().any(|lease| self.leases[lease].worker == id);
+        let is_open = piece.opinions.is_empty() && !piece.leases.is_empty();
+        (is_open && is_trusted && piece.obstacle(worker).is_none()).then_some(start..piece.end)
     }
 
     /// Whether no other worker has a better claim to a piece.

@@ -150,11 +150,24 @@ impl Scheduler {
     pub(super) fn fail(&mut self, id: LeaseId, error: Option<&str>) -> Option<Author> {
         let lease = self.end_lease(id)?;
         let author = self.workers.get(&lease.worker)?.profile.author.clone();
+        let stage = self.stages.get(&lease.stage)?;
+        let is_joint = stage.is_joint;
+        if is_joint && error.is_some() {
+            // The worker's other threads share its table, and would fail in the same way.
+            let mut own = stage.pieces.get(&lease.start)?.leases.clone();
+            own.retain(|other| self.leases[other].worker == lease.worker);
+            own.into_iter().for_each(|other| self.cancel(other));
+        }
         let stage = self.stages.get_mut(&lease.stage)?;
         let piece = stage.pieces.get_mut(&lease.start)?;
         if let Some(error) = error {
             let (stage, units) = (&stage.definition.title, lease.start..piece.end);
             warn!(stage, ?units, worker = %author, error, "a shard failed");
+        }
+        // While others go on with a joint shard, it is not to blame.
+        if is_joint && !piece.leases.is_empty() {
+            piece.failures.failed_on.extend(error.map(|_| author.clone()));
+            return error.map(|_| author);
         }
         let is_first = piece.failures.failed_on.is_empty();
         piece.failures.failed_on.insert(author.clone());

@@ -1,5 +1,11 @@
 //! Each subject, against its slow twin and its known values.
 
+mod partizan {
+    mod measures;
+    mod rulesets;
+    mod text;
+    mod values;
+}
 mod cram;
 mod domineering;
 mod heap_games;
@@ -9,10 +15,6 @@ mod octal_closures;
 mod octal_play;
 mod octal_sections;
 mod octal_spelling;
-mod partizan_measures;
-mod partizan_rulesets;
-mod partizan_text;
-mod partizan_values;
 mod quotient_checker;
 mod quotients;
 mod sums;

@@ -1,6 +1,6 @@
 //! `run sylver-positions`, and the certificates of Sylver Coinage.
 
-use crate::lab::{Lab, rows};
+use crate::lab::{Lab, rows, wait_until};
 
 #[test]
 fn the_rows_are_those_of_solve_on_any_number_of_workers() {
@@ -43,5 +43,19 @@ fn a_strategy_is_the_same_from_solve_and_from_a_sweep_and_is_checked() {
     for altered in ["\n", "\n\"2 3\",\n\"5 7\",\n"] {
         lab.write("altered.json", text.replace("\n\"2 3\",\n", altered));
         lab.fails("check altered.json", 1, "has no reply");
+    }
+}
+
+#[test]
+fn every_thread_helps_again_after_its_worker_was_killed() {
+    let lab = Lab::new();
+    let _coordinator = lab.serve("");
+    lab.ok("submit sylver-positions 31,37 --check 0");
+    let running = || lab.json("status")["tables"]["stages"][0]["running_shards"].clone();
+    for _ in 0..2 {
+        let worker =
+            lab.spawn("work --access gamesweep-store/worker.json --threads 7 --memory 50M");
+        worker.kill_when("all its threads search", |_| running() == 7);
+        wait_until("it is lost", || running() == 0);
     }
 }

@@ -28,7 +28,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn parameters(&self) -> Result<Value, Failure> {
         let read = |text: &str| text.parse::<Semigroup>().map(|it| it.to_string());
-        let positions = self.file.items(&self.positions, Spelling::Symbols, read)?;
+        let positions = self.file.items(&self.positions, Spelling::Numbers, read)?;
         Ok(json!({"positions": positions, "first": self.first}))
     }
 }

@@ -16,6 +16,7 @@ use self::measures::Measures;
 use super::answer::Answer;
 use super::batch::{Batch, solve_each};
 use crate::failure::{Exit, Failure};
+use crate::input::list_header::Spelling;
 
 /// The canonical form of a partizan game, who wins it, and its temperature and other measures
 #[derive(Args)]
@@ -43,7 +44,7 @@ impl Expression {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         self.measures.check(&self.batch)?;
         let (values, stop) = (RefCell::new(Values::new(budget)?), Cell::new(None));
-        let positions = self.batch.positions(self.position.as_slice(), |text| {
+        let positions = self.batch.positions(self.position.as_slice(), Spelling::Symbols, |text| {
             let read = values.borrow_mut().parse_with_forms(text);
             read.map(|it| (text.trim().to_owned(), it)).inspect_err(|error| stop.set(error.stop()))
         });
@@ -86,7 +87,7 @@ pub struct Domineering {
 impl Domineering {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         self.measures.check(&self.batch)?;
-        let sums = self.batch.positions(&self.position, str::parse::<Sum>)?;
+        let sums = self.batch.positions(&self.position, Spelling::Symbols, str::parse::<Sum>)?;
         let mut solver = domineering::Solver::new(budget)?;
         solve_each(&sums, Sum::to_string, |position| {
             let value = solver.value_of_sum(position)?;
@@ -113,7 +114,7 @@ impl Position {
         let read = |text: &str| {
             text.split('+').map(|term| Game::read(game, term)).collect::<Result<Vec<_>, _>>()
         };
-        let sums = self.batch.positions(self.position.as_slice(), read)?;
+        let sums = self.batch.positions(self.position.as_slice(), Spelling::Symbols, read)?;
         let name = |terms: &Vec<Game>| Vec::from_iter(terms.iter().map(Game::to_string)).join("+");
         let mut kept = None;
         solve_each(&sums, name, |terms| {
