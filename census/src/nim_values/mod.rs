@@ -30,9 +30,6 @@ pub struct Parameters {
     to: u64,
 }
 
-/// The coordinator looks at every ready stage whenever one ends, so a large atlas offers a part.
-const READY_AT_ONCE: usize = 256;
-
 impl Census for NimValues {
     const NAME: &str = "nim-values";
     const KINDS: &[Kind] = &[Kind::concatenated::<Values>(), Kind::concatenated::<Rules>()];
@@ -70,7 +67,7 @@ impl Census for NimValues {
                 let done = if chain.is_finished(self.to) { self.to + 1 } else { chain.heaps() };
                 plan.finished_cost += done as f64;
                 let mut left = self.to + 1 - done;
-                if left > 0 && plan.ready.len() < READY_AT_ONCE {
+                if left > 0 {
                     let (stage, heaps) = chain.next_stage(game, self.to);
                     plan.want(stage, heaps as f64);
                     left -= heaps;

@@ -37,8 +37,6 @@ pub struct Parameters {
     effort: Option<u64>,
 }
 
-/// The coordinator looks at every ready stage whenever one ends, so a large atlas offers a part.
-const READY_AT_ONCE: usize = 1024;
 /// Against 1 for a game's first stage.
 const PROOF_COST: f64 = 0.5;
 
@@ -113,10 +111,6 @@ impl Quotients {
                 Source::Missing => own,
                 Source::Stored(_, Some(_)) | Source::Waiting => continue,
             };
-            if matches!(source, Source::Missing) && plan.ready.len() >= READY_AT_ONCE {
-                plan.later(1.0);
-                continue;
-            }
             let title = format!("quotient of {}", attempt.game);
             plan.want(Stage::new::<GameQuotient>(attempt, title, 1), 1.0);
             if let Source::Stored(Finished { verdict, .. }, _) = source
@@ -124,7 +118,7 @@ impl Quotients {
             {
                 let title = format!("whether {} is infinite at {}", question.game, question.heap);
                 let stage = Stage::new::<InfiniteQuotient>(&question, title, 1);
-                plan.want_if(plan.ready.len() < READY_AT_ONCE, stage, PROOF_COST);
+                plan.want(stage, PROOF_COST);
             }
         }
         plan.only_adds = sources.iter().all(|source| matches!(source, Source::Stored(..)));

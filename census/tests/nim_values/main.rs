@@ -1,23 +1,17 @@
 //! The `nim-values` census.
 
-use gamesweep_census::{MemoryStore, Stage, Sweep, catalog};
+#[path = "../support/finish.rs"]
+mod finish;
+
+use gamesweep_census::{MemoryStore, Sweep, catalog};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::octal::grundy_values;
 use serde_json::{Value, json};
 
+use self::finish::finish;
+
 fn sweep(parameters: Value) -> Box<dyn Sweep> {
     catalog().sweep("nim-values", &parameters).unwrap()
-}
-
-/// Gives the titles of the stages that were computed.
-fn finish(store: &mut MemoryStore, sweep: &dyn Sweep) -> Vec<String> {
-    let mut titles = Vec::new();
-    let whole = |stage: &Stage| {
-        titles.push(stage.title.clone());
-        stage.units
-    };
-    store.run(&catalog(), sweep, &[], &Budget::unlimited(), whole).unwrap();
-    titles
 }
 
 /// Its rows, each with commas between the cells.

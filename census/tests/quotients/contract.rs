@@ -48,7 +48,7 @@ fn an_atlas_has_every_code_once_even_if_it_offers_only_some_at_a_time() {
     let mut plan = Plan::new(&store, &[]);
     sweep(json!({"digits": 4, "to": 3})).plan(&mut plan).unwrap();
     // The 4,096 codes are 2,180 games, but for shifts.
-    assert_eq!((plan.ready.len(), plan.later_cost), (1024, 1156.0));
+    assert_eq!((plan.ready.len(), plan.later_cost), (2180, 0.0));
     assert!(!plan.only_adds);
 }
 

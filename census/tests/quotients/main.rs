@@ -10,24 +10,17 @@ mod shifts;
 #[path = "../../../shared/tests/twins/octal.rs"]
 mod twin;
 
+#[path = "../support/finish.rs"]
+mod finish;
+
 use gamesweep_census::MemoryStore;
-use gamesweep_census::{Stage, Sweep, catalog};
-use gamesweep_shared::budget::Budget;
+use gamesweep_census::{Sweep, catalog};
 use serde_json::Value;
+
+use self::finish::finish;
 
 fn sweep(parameters: Value) -> Box<dyn Sweep> {
     catalog().sweep("quotients", &parameters).unwrap()
-}
-
-/// Gives the titles of the stages that were computed.
-fn finish(store: &mut MemoryStore, sweep: &dyn Sweep) -> Vec<String> {
-    let mut titles = Vec::new();
-    let whole = |stage: &Stage| {
-        titles.push(stage.title.clone());
-        stage.units
-    };
-    store.run(&catalog(), sweep, &[], &Budget::unlimited(), whole).unwrap();
-    titles
 }
 
 fn table(store: &MemoryStore, sweep: &dyn Sweep, name: &str) -> Vec<Vec<String>> {

@@ -141,7 +141,8 @@ impl CornerTally {
     #[inline(never)]
     pub fn move_to(&mut self, tally: &mut Tally) {
         let columns = tally.columns;
-        for (cell, sum) in self.polynomials.iter_mut().enumerate().filter(|it| *it.1 != [0; _]) {
+        let is_used = |sum: &Polynomial<u32>| sum.iter().fold(0, |any, count| any | count) > 0;
+        for (cell, sum) in self.polynomials.iter_mut().enumerate().filter(|it| is_used(it.1)) {
             for (power, count) in std::mem::take(sum).into_iter().enumerate() {
                 // A down-set that is too large leaves less than no room.
                 let cell = (cell + power * columns).checked_sub(MAX_ELEMENTS * columns);

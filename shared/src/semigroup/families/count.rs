@@ -42,9 +42,16 @@ fn count_in<C: Cpu, M: Mask, W: Word>(
 ) -> Result<Vec<u128>, Stop> {
     let mut counts = vec![0; family.least_genus().min(genus + 1) as usize];
     let Some(root) = Subfamily::<M>::new(family, genus) else { return Ok(counts) };
+    // Most prefixes are impossible, and a short shard may have no other.
+    let mut prefixes =
+        prefixes.skip_while(|&it| root.with_prefix(family.multiplicity, it).is_none()).peekable();
+    if prefixes.peek().is_none() {
+        counts.resize(genus as usize + 1, 0);
+        return Ok(counts);
+    }
     let elements = (root.open >> (family.frobenius / 2 + 1)).size();
     let mut down_sets = DownSets::<C, W>::new(cpu, family.multiplicity, root.spare, elements);
-    compiled_for!(cpu, for_each_order(family, root, prefixes, &mut down_sets, budget))?;
+    compiled_for!(cpu, for_each_order(family, root, &mut prefixes, &mut down_sets, budget))?;
     counts.extend(down_sets.by_size());
     Ok(counts)
 }

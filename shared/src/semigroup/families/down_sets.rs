@@ -70,7 +70,10 @@ impl<C: Cpu, W: Word> DownSets<C, W> {
         self.corner_tally.move_to(&mut self.tally);
         // Each entry of the tally stands for x^taken (1 + x)^free. This is Horner's rule in 1 + x.
         let mut counts = vec![0u128; self.max_size as usize + 1];
-        for free in (0..self.tally.columns).rev() {
+        let used =
+            |row: &[u64]| row.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
+        let columns = self.tally.counts.chunks(self.tally.columns).map(used).max().unwrap_or(0);
+        for free in (0..columns).rev() {
             for size in (1..counts.len()).rev() {
                 counts[size] += counts[size - 1];
             }
