@@ -39,7 +39,7 @@ fn bad_parameters_are_refused_with_their_cause() {
 }
 
 #[test]
-fn an_atlas_has_every_code_once_even_if_it_offers_only_some_at_a_time() {
+fn an_atlas_has_every_code_once() {
     let [summary, ..] = tables(json!({"digits": 2, "to": 3}));
     let games: Vec<_> = summary.iter().map(|row| &*row[0]).collect();
     assert!(games.len() == 64 && games.is_sorted_by(|one, next| one < next));
