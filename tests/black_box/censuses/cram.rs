@@ -62,10 +62,10 @@ fn solve_names_and_draws_the_winning_moves() {
     );
     assert_eq!(
         lab.ok("solve cram ...|##. --format csv --table pictures"),
-        "board,row,picture\n1,1,. o-o\n1,,\n1,2,# # .\n"
+        "board,row,picture,position\n1,1,. o-o,...|##.\n1,,,...|##.\n1,2,# # .,...|##.\n"
     );
     assert_eq!(
         lab.ok("solve cram 1x3 --misere --format csv"),
-        "position,value,outcome,winning_moves\n1x3,0,P,\n"
+        "position,value,outcome,winning_moves,play\n1x3,0,P,,misere\n"
     );
 }
