@@ -93,7 +93,7 @@ fn an_altered_strategy_is_rejected() {
         assert!(matches!(check(&|it| it.members.push(n_position.into())), Flaw::NoReply { .. }));
     }
     assert!(matches!(check(&|it| it.members.push("1".into())), Flaw::NoPosition(_)));
-    for number in [0, 1, 8, 65_538] {
+    for number in [0, 1, 9, 65_538] {
         assert!(matches!(check(&|it| it.winning_move = Some(number)), Flaw::NoMove(_)));
     }
 }
