@@ -1,4 +1,4 @@
-//! The engine under load: 200 light workers, shards of one unit, real gRPC and a real store.
+//! The engine under load: 1,000 light workers, shards of one unit, real gRPC and a real store.
 //!
 //! `cargo bench --bench throughput [-- SHARDS]`. The coordinator is a process of its own, so that
 //! its memory can be read and so that it can be killed.
@@ -21,7 +21,7 @@ use gamesweep_proto::v1::{StatusRequest, SubmitRequest};
 use tokio::runtime::{Builder, Runtime};
 use toy::{HONEST, Toy};
 
-const WORKERS: u64 = 200;
+const WORKERS: u64 = 1000;
 
 async fn coordinate(store: &Path) {
     let settings = Settings {
@@ -53,6 +53,13 @@ fn memory(process: &Child) -> [u64; 2] {
         let line = status.lines().find(|line| line.starts_with(name)).unwrap();
         line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() / 1024
     })
+}
+
+/// The CPU time of a process so far, in microseconds. Linux counts it in hundredths of a second.
+fn cpu_time(process: u32) -> u64 {
+    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
+    let fields = stat.rsplit_once(')').unwrap().1.split_whitespace();
+    fields.skip(11).take(2).map(|ticks| ticks.parse::<u64>().unwrap() * 10_000).sum()
 }
 
 /// Waits until more than `shards` are stored, and gives their number.
@@ -100,14 +107,17 @@ async fn measure(shards: u64) {
     let request = SubmitRequest { census: "toy".into(), parameters, ..Default::default() };
     SweepsClient::new(dial::connect(&access).await.unwrap()).submit(request).await.unwrap();
 
-    println!("{:>9} {:>10} {:>7} {:>8}", "shards", "a second", "MiB", "peak MiB");
-    let (mut last, mut since) = (0, Instant::now());
+    println!("   shards   a second  µs in coordinator  µs in workers     MiB  peak MiB");
+    let cpu_times = || [coordinator.id(), std::process::id()].map(cpu_time);
+    let (mut last, mut since, mut spent) = (0, Instant::now(), cpu_times());
     for tenth in 1..=10 {
         let stored = stored_past(&access, shards * tenth / 10, Duration::from_millis(100)).await;
         let rate = (stored - last) as f64 / since.elapsed().as_secs_f64();
         let [now, peak] = memory(&coordinator);
-        println!("{stored:>9} {rate:>10.0} {now:>7} {peak:>8}");
-        (last, since) = (stored, Instant::now());
+        let [own, workers] =
+            [0, 1].map(|at| (cpu_times()[at] - spent[at]) / (stored - last).max(1));
+        println!("{stored:>9} {rate:>10.0} {own:>18} {workers:>14} {now:>7} {peak:>9}");
+        (last, since, spent) = (stored, Instant::now(), cpu_times());
     }
 
     coordinator.kill().unwrap();

@@ -1,123 +1,126 @@
-//! One solver for all threads of a worker, and hints between workers.
+//! The exchange of a search's news with other workers, as hints.
 //!
 //! Čížek, Balko and Schmid found for Sprouts that such a search scales poorly until workers share
 //! their nimbers. The same hints are the checkpoint: a new worker begins by taking them all.
 
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::search::Monitor;
+use gamesweep_shared::search::{Monitor, News, Reply};
 
 use crate::contract::*;
 
-/// The least work that is worth a fact starts at this, and rises by it for each [`STEP_BYTES`]
-/// of hints. So the hints grow only as the square root of the work.
-const STEP_WORK: u64 = 4;
-const STEP_BYTES: u64 = 4 << 20;
-
-/// A solver that threads share, and that can take in the facts which another has reported.
-pub trait Learner: Send + Sync + 'static {
-    fn learn(&self, facts: Vec<u8>, budget: &Budget) -> Result<(), Stop>;
-}
+/// The visits between two exchanges, while nobody else has given a hint.
+const LONE_INTERVAL: u64 = 1 << 15;
 
 #[derive(Clone, Copy)]
 pub struct Topic {
     pub name: &'static str,
-    /// The visits of each thread between two exchanges.
+    /// The visits between two exchanges. The work of that long may be done twice.
     pub interval: u64,
-}
-
-struct Shared<S> {
-    solver: S,
-    interval: u64,
-    outbox: Mutex<Outbox>,
-    /// Held by the one thread that is taking hints.
-    inbox: Mutex<Inbox>,
-}
-
-#[derive(Default)]
-struct Outbox {
-    facts: Vec<u8>,
-    /// Until the next exchange. The first is at once.
-    visits_left: u64,
-    bytes_taken: u64,
-    /// The hints that were given here, and have not yet come back.
-    given: HashSet<blake3::Hash>,
-}
-
-#[derive(Default)]
-struct Inbox {
-    cursor: u64,
+    /// The least work that is worth a fact starts at this, and rises by it for each `step_bytes` of
+    /// hints. So the hints grow only as the square root of the work.
+    pub step_work: u64,
+    pub step_bytes: u64,
+    /// Facts that are only a checkpoint, as nobody else is heard, must be this many times as dear.
+    pub lone_factor: u64,
 }
 
 impl Topic {
-    /// Runs `task` with the worker's solver, and with a monitor that exchanges hints.
-    pub fn with_solver<S: Learner, T>(
+    /// Runs `task` with the solver that all threads of the worker share.
+    pub fn with_solver<S: Send + Sync + 'static, T>(
         self,
         context: &Context,
         build: impl FnOnce(&Budget) -> Result<S, Stop>,
         task: impl FnOnce(&S, &mut Monitor) -> Result<T, ShardError>,
     ) -> Result<T, ShardError> {
-        let shared = context.caches.share(self.name, "", context.budget, || {
-            let (solver, interval) = (build(context.budget)?, self.interval);
-            Ok(Shared { solver, interval, outbox: Mutex::default(), inbox: Mutex::default() })
-        })?;
-        let mut listener = |facts: &mut Vec<u8>, visits| shared.listen(facts, visits, context);
-        task(&shared.solver, &mut Monitor::new(context.budget, Some(&mut listener)))
+        let build = || Ok((build(context.budget)?, Exchange::new(self)));
+        let (solver, exchange) = &*context.caches.share(self.name, "", context.budget, build)?;
+        exchange.with_monitor(context, |monitor| task(solver, monitor))
     }
 }
 
-impl<S: Learner> Shared<S> {
-    fn outbox(&self) -> std::sync::MutexGuard<'_, Outbox> {
-        self.outbox.lock().unwrap_or_else(PoisonError::into_inner)
+/// One table's traffic. It is kept beside that table.
+pub struct Exchange(Mutex<State>);
+
+struct State {
+    topic: Topic,
+    reader: Reader,
+    outbox: News,
+    call: Option<Receiver<Taken>>,
+    /// Until the next exchange.
+    visits_left: u64,
+    is_behind: bool,
+    has_peers: bool,
+    /// Of all hints, given and taken.
+    bytes: u64,
+}
+
+impl Exchange {
+    pub fn new(topic: Topic) -> Self {
+        Self(Mutex::new(State {
+            topic,
+            reader: Reader { id: fastrand::u64(..), cursor: 0 },
+            outbox: News::default(),
+            call: None,
+            visits_left: 0,
+            is_behind: true,
+            has_peers: false,
+            bytes: 0,
+        }))
     }
 
-    fn listen(
-        self: &Arc<Self>,
-        facts: &mut Vec<u8>,
-        visits: u64,
-        context: &Context,
-    ) -> Result<u64, Stop> {
-        let mut outbox = self.outbox();
-        outbox.visits_left = outbox.visits_left.saturating_sub(visits);
-        let is_due = outbox.visits_left == 0;
-        let is_full = outbox.facts.len() + facts.len() > HINT_LIMIT;
-        let mut hint = if is_full { std::mem::take(&mut outbox.facts) } else { Vec::new() };
-        outbox.facts.append(facts);
-        if is_due {
-            // The cache holds one reference, and each thread another.
-            outbox.visits_left = self.interval * (Arc::strong_count(self) as u64 - 1).max(1);
-            if !is_full {
-                hint = std::mem::take(&mut outbox.facts);
+    pub fn with_monitor<T>(&self, context: &Context, task: impl FnOnce(&mut Monitor) -> T) -> T {
+        let mut listener = |news: &mut News, visits| {
+            let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let reply = state.report(news, visits, context.hints);
+            drop(state);
+            if reply.is_behind && reply.hints.is_empty() {
+                std::thread::sleep(Duration::from_micros(200));
             }
+            Ok(reply)
+        };
+        task(&mut Monitor::new(context.budget, Some(&mut listener)))
+    }
+}
+
+impl State {
+    /// It never waits, since other threads would wait with it.
+    fn report(&mut self, news: &mut News, visits: u64, to: &dyn Hints) -> Reply {
+        let hints = self.collect();
+        self.visits_left = self.visits_left.saturating_sub(visits);
+        let mut is_full = !self.outbox.is_empty() && self.outbox.size() + news.size() > HINT_LIMIT;
+        if !is_full {
+            self.outbox.append(news);
         }
-        if !hint.is_empty() {
-            outbox.given.insert(blake3::hash(&hint));
+        if self.call.is_none() && (is_full || self.is_behind || self.visits_left == 0) {
+            let hint = self.outbox.take_hint().filter(|hint| hint.len() <= HINT_LIMIT);
+            self.bytes += hint.as_ref().map_or(0, Vec::len) as u64;
+            self.call = Some(to.exchange(hint, self.reader));
+            self.visits_left = if self.has_peers { self.topic.interval } else { LONE_INTERVAL };
+            self.outbox.append(news);
+            is_full = false;
         }
-        drop(outbox);
-        if !hint.is_empty() {
-            context.hints.give(hint);
-        }
-        if is_due {
-            self.take_hints(context)?;
-        }
-        Ok(STEP_WORK * (1 + self.outbox().bytes_taken / STEP_BYTES))
+        let Topic { step_work, step_bytes, lone_factor, .. } = self.topic;
+        let factor = if self.has_peers { 1 } else { lone_factor };
+        let notable_work = Some(factor * step_work * (1 + self.bytes / step_bytes));
+        Reply { hints, notable_work, is_behind: self.is_behind || is_full }
     }
 
-    fn take_hints(&self, context: &Context) -> Result<(), Stop> {
-        let Ok(mut inbox) = self.inbox.try_lock() else { return Ok(()) };
-        while let Some(hint) = context.hints.take(&mut inbox.cursor) {
-            let (digest, mut outbox) = (blake3::hash(&hint), self.outbox());
-            outbox.bytes_taken += hint.len() as u64;
-            let is_own = outbox.given.remove(&digest);
-            drop(outbox);
-            // A hint for which there is no room is merely lost.
-            if !is_own && self.solver.learn(hint, context.budget) == Err(Stop::Cancelled) {
-                return Err(Stop::Cancelled);
-            }
-            context.budget.advance(1)?;
+    fn collect(&mut self) -> Vec<Vec<u8>> {
+        let taken = match self.call.as_ref().map(Receiver::try_recv) {
+            None | Some(Err(TryRecvError::Empty)) => return Vec::new(),
+            Some(taken) => taken.unwrap_or_default(),
+        };
+        // What it finds on arrival may be its own checkpoint.
+        if !self.is_behind && !self.has_peers && !taken.hints.is_empty() {
+            (self.has_peers, self.visits_left) = (true, 0);
         }
-        Ok(())
+        (self.call, self.is_behind) = (None, taken.is_behind);
+        self.reader.cursor = self.reader.cursor.max(taken.cursor);
+        self.bytes += taken.hints.iter().map(|hint| hint.len() as u64).sum::<u64>();
+        taken.hints
     }
 }

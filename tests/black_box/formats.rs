@@ -65,6 +65,27 @@ fn a_sweep_with_retired_stages_keeps_them_and_goes_further() {
 }
 
 #[test]
+fn cram_boards_that_were_stored_as_questions_stay_solved_or_go_on_from_them() {
+    let lab = Lab::new();
+    fs::copy(fixture("cram-questions.export"), lab.path("export")).unwrap();
+    lab.ok("import export");
+    for (label, then) in recorded("cram-questions.json").as_object().unwrap() {
+        let now = lab.json(&format!("results {label}"));
+        for field in ["tables", "finished", "checked", "contributors", "digest"] {
+            assert_eq!(now[field], then[field], "{label}: {field}");
+        }
+    }
+    assert_eq!(lab.ok("resume killed --format csv"), "board,value\n5x8,1\n");
+    // The board's own stage rests on the ten answers.
+    lab.ok("export killed.export --sweep killed");
+    let other = Lab::new();
+    fs::copy(lab.path("killed.export"), other.path("export")).unwrap();
+    other.ok("import export");
+    assert_eq!(fs::read_dir(other.path("gamesweep-store/stages")).unwrap().count(), 11);
+    lab.ok("verify killed --recompute 1");
+}
+
+#[test]
 fn access_files_of_format_1_still_open_their_store() {
     let lab = Lab::new();
     lab.copy(&fixture("store"), "gamesweep-store");

@@ -106,8 +106,10 @@ impl<const CHARACTER: u8> Folded for Sum<CHARACTER> {
         let edition = list.len().to_string();
         let list = context.caches.share("list", &edition, context.budget, || Ok(list.to_vec()))?;
         // The sum trusts the first hint on its topic for a zero.
-        context.hints.give(vec![u8::from(CHARACTER == LIAR)]);
-        let zero = context.hints.take(&mut 0).map_or(0, |hint| hint[0]);
+        let own = Some(vec![u8::from(CHARACTER == LIAR)]);
+        let _ = context.hints.exchange(own, Reader { id: 1, cursor: u64::MAX }).recv();
+        let taken = context.hints.exchange(None, Reader { id: 2, cursor: 0 }).recv();
+        let zero = taken.unwrap_or_default().hints.first().map_or(0, |hint| hint[0]);
         Ok(units.map(|unit| u64::from(list[unit as usize]) + u64::from(zero)).sum())
     }
 

@@ -1,14 +1,23 @@
 //! The present connection, which shards outlive.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use gamesweep_proto::dial::Connection;
 use gamesweep_proto::internal::work_client::WorkClient;
-use gamesweep_proto::internal::{Report, report};
-use tokio::sync::{mpsc, watch};
+use gamesweep_proto::internal::{Report, SmallDelivery, SmallReceipt, report};
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot, watch};
+use tonic::{Code, Status};
+
+/// Who waits for a receipt, by lease. The waits end with the connection.
+pub type Awaited = Arc<Mutex<HashMap<u64, oneshot::Sender<SmallReceipt>>>>;
 
 #[derive(Clone)]
 pub struct Endpoints {
     pub client: WorkClient<Connection>,
     pub reports: mpsc::UnboundedSender<Report>,
+    pub awaited: Awaited,
 }
 
 #[derive(Clone, Default)]
@@ -31,13 +40,32 @@ impl Link {
     }
 
     /// Waits for a connection.
-    pub async fn client(&self) -> WorkClient<Connection> {
+    async fn with_endpoints<T>(&self, action: impl FnOnce(&Endpoints) -> T) -> T {
         let mut changes = self.0.subscribe();
         loop {
             if let Some(endpoints) = &*changes.borrow_and_update() {
-                return endpoints.client.clone();
+                return action(endpoints);
             }
             let _ = changes.changed().await;
+        }
+    }
+
+    pub async fn client(&self) -> WorkClient<Connection> {
+        self.with_endpoints(|endpoints| endpoints.client.clone()).await
+    }
+
+    /// Says whether the result was taken.
+    pub async fn deliver_small(&self, delivery: SmallDelivery) -> Result<bool, Status> {
+        let (sender, receipt) = oneshot::channel();
+        self.with_endpoints(|Endpoints { reports, awaited, .. }| {
+            awaited.lock().insert(delivery.lease, sender);
+            let _ = reports.send(Report { report: Some(report::Report::Delivery(delivery)) });
+        })
+        .await;
+        let receipt = receipt.await.map_err(|_| Status::unavailable("the connection ended"))?;
+        match Code::from(receipt.code) {
+            Code::Ok => Ok(receipt.taken),
+            code => Err(Status::new(code, receipt.message)),
         }
     }
 

@@ -15,7 +15,7 @@ use tonic::{Code, Status};
 use tracing::{info, warn};
 
 use crate::backoff::Backoff;
-use crate::link::Endpoints;
+use crate::link::{Awaited, Endpoints};
 use crate::shard;
 use crate::state::{Worker, WorkerError};
 
@@ -88,7 +88,8 @@ async fn attend(
     };
     let _ = reports.send(Report { report: Some(report::Report::Hello(hello)) });
     let mut orders = client.join(UnboundedReceiverStream::new(outgoing)).await?.into_inner();
-    worker.link.set(Some(Endpoints { client, reports }));
+    let awaited = Awaited::default();
+    worker.link.set(Some(Endpoints { client, reports, awaited: Arc::clone(&awaited) }));
 
     let mut heartbeats = interval(Duration::from_secs(1));
     loop {
@@ -117,6 +118,11 @@ async fn attend(
             Some(Order::Cancel(lease)) => worker.shards.cancel(lease),
             Some(Order::Suspend(lease)) => worker.shards.set_suspended(lease, true),
             Some(Order::Resume(lease)) => worker.shards.set_suspended(lease, false),
+            Some(Order::Receipt(receipt)) => {
+                if let Some(shard) = awaited.lock().remove(&receipt.lease) {
+                    let _ = shard.send(receipt);
+                }
+            }
             None => {}
         }
     }

@@ -7,7 +7,7 @@ use gamesweep_census::{Advice, Hints, NoHints, ShardError, StageKey};
 use gamesweep_proto::internal::delivery::Part;
 use gamesweep_proto::internal::release::Cause;
 use gamesweep_proto::internal::report::Report;
-use gamesweep_proto::internal::{Delivery, Grant, Head, Release, Tail, Ticket};
+use gamesweep_proto::internal::{Delivery, Grant, Head, Release, SmallDelivery, Tail, Ticket};
 use gamesweep_proto::{CHUNK_BYTES, PARTIAL_LIMIT};
 use gamesweep_shared::budget::Stop;
 use tonic::Code;
@@ -18,6 +18,9 @@ use crate::hints::RemoteHints;
 use crate::leases::{Canceller, Lease};
 use crate::runner::{Computed, Job};
 use crate::state::Worker;
+
+/// A larger result has a call of its own, so that no heartbeat waits behind it.
+const SMALL_BYTES: usize = 16 << 10;
 
 pub fn start(worker: &Arc<Worker>, mut grant: Grant) {
     let Some(ticket) = grant.ticket.take() else { return };
@@ -120,7 +123,6 @@ async fn compute(
             link: worker.link.clone(),
             runtime: tokio::runtime::Handle::current(),
             ticket: without_key(ticket),
-            budget: budget.clone(),
         }),
         _ => Box::new(NoHints),
     };
@@ -135,10 +137,16 @@ async fn deliver(
 ) -> Result<(), ShardError> {
     let mut backoff = Backoff::new();
     loop {
-        let parts = tokio_stream::iter(parts(ticket.clone(), Arc::clone(&computed)));
-        match worker.link.client().await.deliver(parts).await {
-            Ok(receipt) => {
-                let (Ticket { key, start, end, .. }, taken) = (ticket, receipt.get_ref().taken);
+        let (link, parts) = (&worker.link, parts(ticket.clone(), Arc::clone(&computed)));
+        let taken = if computed.partial.len() <= SMALL_BYTES {
+            link.deliver_small(SmallDelivery { lease: ticket.lease, parts: parts.collect() }).await
+        } else {
+            let receipt = link.client().await.deliver(tokio_stream::iter(parts)).await;
+            receipt.map(|receipt| receipt.get_ref().taken)
+        };
+        match taken {
+            Ok(taken) => {
+                let Ticket { key, start, end, .. } = ticket;
                 debug!(stage = key, start, end, taken, "acknowledged");
                 return Ok(());
             }

@@ -1,6 +1,5 @@
 //! The contract's slow twin: a sweep on one thread, in memory, for tests and benchmarks.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::error::Error;
 
@@ -18,7 +17,7 @@ pub struct MemoryStore {
     /// Whether every shard starts with empty caches and no hints, as a check does.
     pub cold: bool,
     /// By topic.
-    pub hints: BTreeMap<String, RefCell<Vec<Vec<u8>>>>,
+    pub hints: BTreeMap<String, super::MemoryHints>,
     caches: Caches,
 }
 

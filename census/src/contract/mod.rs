@@ -27,7 +27,7 @@ pub use census::{
 pub use context::{Blob, Context};
 pub use error::{BadParameters, Malformed, ShardError, bad, malformed, require};
 pub use forecast::{Forecast, Foresight};
-pub use hints::{HINT_LIMIT, Hints, NoHints};
+pub use hints::{HINT_LIMIT, Hints, MemoryHints, NoHints, Reader, Taken};
 pub use kind::{Concatenated, Fold, Folded, Kind, Undivided, decode, encode};
 pub use memory_store::MemoryStore;
 pub use outputs::{Outputs, ReadError};

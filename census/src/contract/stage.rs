@@ -14,8 +14,8 @@ pub trait StageKind: 'static {
     const NAME: &'static str;
     /// Raised only when answers, encodings or the meaning of a unit change.
     const VERSION: u32;
-    /// Whether every idle thread should run the same shard too. They help each other through caches
-    /// and hints, and the first to finish gives the result.
+    /// Whether every idle thread should run the same shard too, if the stage has a topic and one unit.
+    /// They help each other through caches and hints, and the first to finish gives the result.
     const IS_JOINT: bool = false;
     /// Its JSON is part of the key, so the names and order of its fields are part of the format.
     type Parameters: Serialize + DeserializeOwned;

@@ -1,7 +1,6 @@
 //! The `cram` census: the values of boards, in normal or in misère play.
 //!
-//! An easy board is one unit of work. A hard one is a [`tree`] of [`questions`] about positions near
-//! its root, whose solvers help each other through [`crate::sharing`].
+//! A board is one unit of work, which any number of workers can share through [`crate::sharing`].
 
 mod questions;
 mod tree;

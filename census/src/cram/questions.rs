@@ -1,29 +1,25 @@
-//! The two kinds of stage: the values of easy positions, and whether a position has a given value.
+//! The two kinds of stage: the values of positions, and, to check a hint, whether one has a given value.
 //!
 //! A search may learn more than it was asked, by luck of its table. None of that is in an output.
 
-use gamesweep_shared::budget::{Budget, Stop};
 use gamesweep_shared::cram::solver::{Fact, Facts, Position, Solver};
 use gamesweep_shared::cram::{Play, Sum};
+use gamesweep_shared::search::News;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
-use crate::sharing::{Learner, Topic};
+use crate::sharing::Topic;
 
 fn topic(play: Play) -> Topic {
     let name = match play {
         Play::Normal => "cram/v1/normal",
         Play::Misere => "cram/v1/misere",
     };
-    // About a fifth of a second.
-    Topic { name, interval: 1 << 17 }
+    Topic { name, interval: 4096, step_work: 64, step_bytes: 256 << 20, lone_factor: 64 }
 }
 
-impl Learner for Solver {
-    fn learn(&self, facts: Vec<u8>, budget: &Budget) -> Result<(), Stop> {
-        self.learn(&Facts(facts), budget)
-    }
-}
+/// In visits, of about a microsecond each.
+const MOST_CLAIMED_WORK: u64 = 1 << 17;
 
 pub fn play(misere: bool) -> Play {
     if misere { Play::Misere } else { Play::Normal }
@@ -34,10 +30,9 @@ fn read_position(text: &str, misere: bool) -> Result<Position, Malformed> {
     Position::of(sum.boards(), play(misere)).map_err(malformed)
 }
 
-/// A visit takes about a microsecond. No fact costs more to check than a hint does to make.
 fn claim(misere: bool, hint: &[u8], seed: u64) -> Option<Claim> {
     let Fact { position, value, holds, work } =
-        Facts(hint.into()).draw(play(misere), topic(play(misere)).interval, seed)?;
+        Facts(News::facts_in(hint)).draw(play(misere), MOST_CLAIMED_WORK, seed)?;
     let question = Question::new(&position, value, play(misere));
     read_position(&question.position, misere).ok()?;
     Some(Claim { stage: question.stage(), output: encode(&holds), microseconds: work })
@@ -62,9 +57,30 @@ pub fn values(positions: &[Position], play: Play) -> Stage {
     Stage { grain: 16, topic: Some(topic(play).name.into()), ..stage }
 }
 
+/// The stage, with finished questions as its inputs, so that it does not answer them again.
+pub fn with_answers(stage: &Stage, answered: &Vec<Question>) -> Stage {
+    let inputs = answered.iter().map(StageKey::of::<HasValue>).collect();
+    Stage { inputs, advice: Advice::of::<BatchValues>(answered), ..stage.clone() }
+}
+
+fn facts_of_inputs(context: &Context) -> Result<Vec<u8>, Malformed> {
+    let mut facts = Vec::new();
+    for (question, answer) in context.advice.read::<BatchValues>().iter().zip(context.inputs) {
+        let position = read_position(&question.position, question.misere)?;
+        let holds = decode(answer)?;
+        Fact { position, value: question.value, holds, work: u64::MAX }.write(&mut facts);
+    }
+    Ok(facts)
+}
+
+impl Advised for BatchValues {
+    type Advice = Vec<Question>;
+}
+
 impl StageKind for BatchValues {
     const NAME: &'static str = "cram-values";
     const VERSION: u32 = 1;
+    const IS_JOINT: bool = true;
     type Parameters = Batch;
 
     fn claim(batch: &Batch, hint: &[u8], seed: u64) -> Option<Claim> {
@@ -80,6 +96,7 @@ impl Concatenated for BatchValues {
             context,
             |budget| Solver::new(play(batch.misere), budget),
             |solver, monitor| {
+                solver.learn(Facts(&facts_of_inputs(context)?), context.budget)?;
                 let value = |text: &String| {
                     Ok(solver.value(&read_position(text, batch.misere)?, monitor)? as u8)
                 };
@@ -97,7 +114,7 @@ impl Concatenated for BatchValues {
 /// Yes or no.
 pub struct HasValue;
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Question {
     misere: bool,
     position: String,
@@ -145,27 +162,29 @@ impl Undivided for HasValue {
 
 #[test]
 fn the_claims_in_hints_hold_until_their_values_are_altered() {
-    use gamesweep_shared::search::Monitor;
+    use gamesweep_shared::budget::Budget;
+    use gamesweep_shared::search::{Monitor, Reply};
 
     let (budget, kind, caches) =
         (&Budget::unlimited(), Kind::folded::<HasValue>(), &Caches::default());
     let (advice, hints) = (&Advice::default(), &NoHints);
     let context = Context { budget, caches, hints, advice, inputs: &[] };
     for (board, misere) in [("3x11", false), ("5x6", false), ("3x9", true), ("4x5+3x3", true)] {
-        let (position, mut hint) = (read_position(board, misere).unwrap(), Vec::new());
-        let mut listener = |facts: &mut Vec<u8>, _| {
-            hint.append(facts);
-            Ok(4)
+        let (position, mut hint) = (read_position(board, misere).unwrap(), News::default());
+        let mut listener = |news: &mut News, _| {
+            hint.append(news);
+            Ok(Reply { notable_work: Some(4), ..Reply::default() })
         };
         let mut monitor = Monitor::new(budget, Some(&mut listener));
         Solver::new(play(misere), budget).unwrap().value(&position, &mut monitor).unwrap();
+        let hint = hint.take_hint().unwrap();
         let key = Question::new(&position, 0, play(misere)).stage().key;
         let holds = |hint: &[u8], seed| {
             let claim = kind.claim(&key, hint, seed)?;
             Some(kind.compute(&claim.stage.key, 0..1, &context).unwrap() == claim.output)
         };
         (0..200).for_each(|seed| assert_eq!(holds(&hint, seed), Some(true), "{board} {seed}"));
-        let altered = Facts(hint).with_wrong_values().0;
+        let altered = Facts(News::facts_in(&hint)).with_wrong_values();
         assert!((0..100).any(|seed| holds(&altered, seed) == Some(false)), "{board}");
     }
 }

@@ -1,13 +1,11 @@
 //! The stages that give the values of a list of boards.
 
-use std::collections::HashSet;
-
 use foldhash::HashMap;
 use gamesweep_shared::cram::solver::Position;
 use gamesweep_shared::cram::{Board, Error, Play};
 
 use super::questions;
-use super::tree::{self, Offer, Walk};
+use super::tree::{self, Answers};
 use crate::contract::*;
 
 /// In a longer list, positions up to [`BATCH_HARDNESS`] share stages, which saves writes to disk.
@@ -15,17 +13,18 @@ use crate::contract::*;
 const SHORT_LIST: usize = 64;
 const BATCH_HARDNESS: u32 = 14;
 const BATCH: usize = 128;
-/// The most questions that are ready at once.
-const MAX_OFFERS: usize = 1024;
 
 pub struct Valuation {
     play: Play,
     /// For each board, the positions whose values add up to its own.
     boards: Vec<Vec<usize>>,
-    /// The easiest first: those of `batches`, and then those that are split into questions.
-    positions: Vec<Position>,
-    batches: Vec<(Stage, f64)>,
-    batched: usize,
+    /// The easiest first.
+    batches: Vec<(Stage, Vec<Position>)>,
+}
+
+/// About the visits that its value takes, of a microsecond each.
+fn cost(position: &Position) -> f64 {
+    f64::from(position.hardness()).exp2()
 }
 
 impl Valuation {
@@ -38,37 +37,33 @@ impl Valuation {
         let indices: HashMap<_, _> = positions.iter().zip(0..).collect();
         let boards = parts.iter().map(|parts| parts.iter().map(|part| indices[part]).collect());
 
-        let batched = positions.partition_point(|position| tree::depth(position) == 0);
         let is_long = positions.len() > SHORT_LIST;
         let easy = positions.partition_point(|it| is_long && it.hardness() <= BATCH_HARDNESS);
-        let batches = positions[..easy].chunks(BATCH).chain(positions[easy..batched].chunks(1));
-        let stage = |batch| (questions::values(batch, play), batch.iter().map(tree::cost).sum());
-        let (boards, batches) = (boards.collect(), batches.map(stage).collect());
-        Ok(Self { play, boards, positions, batches, batched })
+        let batches = positions[..easy].chunks(BATCH).chain(positions[easy..].chunks(1));
+        let batches = batches.map(|batch| (questions::values(batch, play), batch.to_vec()));
+        Ok(Self { play, boards: boards.collect(), batches: batches.collect() })
     }
 
-    /// Costs are in visits, of about a microsecond each.
-    pub fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
-        for (stage, cost) in &self.batches {
-            plan.want(stage.clone(), *cost);
-        }
-        let mut walk = Walk::new(plan.outputs, self.play);
-        for position in &self.positions[self.batched..] {
-            if walk.offers.len() >= MAX_OFFERS {
-                plan.later(tree::cost(position));
-            } else {
-                walk.value(position, tree::depth(position))?;
+    /// For each batch whose stage is not finished, what the store holds instead.
+    fn answers(&self, outputs: &dyn Outputs) -> Result<Vec<Answers>, ReadError> {
+        let has_answers = tree::has_answers(outputs);
+        let answers = |(stage, batch): &(Stage, Vec<Position>)| match &batch[..] {
+            [position] if has_answers && !outputs.contains(&stage.key) => {
+                Answers::find(position, self.play, outputs)
             }
-        }
-        for (question, cost) in walk.answered {
-            plan.want(question.stage(), cost);
-        }
-        // The sure questions of other boards come before any that may be needless.
-        walk.offers.sort_by(|one, other| other.chance.total_cmp(&one.chance));
-        let mut offered = HashSet::new();
-        for Offer { stage, chance, cost } in walk.offers {
-            if offered.len() < MAX_OFFERS && offered.insert(stage.key.clone()) {
-                plan.want(stage, chance * cost);
+            _ => Ok(Answers::default()),
+        };
+        self.batches.iter().map(answers).collect()
+    }
+
+    pub fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
+        for ((stage, batch), answers) in self.batches.iter().zip(self.answers(plan.outputs)?) {
+            let Answers { questions, value } = answers;
+            let cost = batch.iter().map(cost).sum::<f64>();
+            let share = if value.is_some() { cost / questions.len() as f64 } else { 0.0 };
+            questions.iter().for_each(|question| _ = plan.want(question.stage(), share));
+            if value.is_none() {
+                plan.want(questions::with_answers(stage, &questions), cost);
             }
         }
         Ok(())
@@ -77,12 +72,10 @@ impl Valuation {
     /// For each board, its value if that is proved.
     pub fn values(&self, outputs: &dyn Outputs) -> Result<Vec<Option<u32>>, ReadError> {
         let mut values = Vec::new();
-        for (stage, _) in &self.batches {
-            let bytes = outputs.bytes(&stage.key)?.unwrap_or_default();
-            values.extend((0..stage.units as usize).map(|unit| Some(u32::from(*bytes.get(unit)?))));
-        }
-        for position in &self.positions[self.batched..] {
-            values.push(Walk::new(outputs, self.play).value(position, tree::depth(position))?);
+        for ((stage, batch), answers) in self.batches.iter().zip(self.answers(outputs)?) {
+            let bytes = outputs.bytes(&stage.key)?;
+            let value = |unit| Some(u32::from(*bytes.as_ref()?.get(unit)?));
+            values.extend((0..batch.len()).map(|unit| value(unit).or(answers.value)));
         }
         let sum = |parts: &Vec<usize>| parts.iter().try_fold(0, |sum, &at| Some(sum ^ values[at]?));
         Ok(self.boards.iter().map(sum).collect())

@@ -6,6 +6,16 @@ use gamesweep_shared::partizan::domineering::{Board, Solver};
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
+use crate::sharing::{Exchange, Topic};
+
+/// Every region is needed again, and is far dearer to solve than to send.
+pub const TOPIC: Topic = Topic {
+    name: "domineering/v1",
+    interval: 2048,
+    step_work: 1,
+    step_bytes: 512 << 20,
+    lone_factor: 1,
+};
 
 /// The parameters of a stage, or the first of them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,15 +42,16 @@ pub fn with_solver<T>(
     context: &Context,
     work: impl FnOnce(&mut Solver) -> Result<T, partizan::Error>,
 ) -> Result<T, ShardError> {
-    let Context { caches, budget, .. } = context;
-    caches.lend(
-        "domineering",
-        "",
-        budget,
-        || Ok(Solver::new(budget)?),
-        |solver| {
-            solver.values().report_to(budget);
-            Ok(work(solver)?)
-        },
-    )
+    with_solver_and_exchange(context, |solver, _| work(solver))
+}
+
+pub fn with_solver_and_exchange<T>(
+    Context { caches, budget, .. }: &Context,
+    work: impl FnOnce(&mut Solver, &Exchange) -> Result<T, partizan::Error>,
+) -> Result<T, ShardError> {
+    let build = || Ok((Solver::new(budget)?, Exchange::new(TOPIC)));
+    caches.lend("domineering", "", budget, build, |(solver, exchange)| {
+        solver.values().report_to(budget);
+        Ok(work(solver, exchange)?)
+    })
 }

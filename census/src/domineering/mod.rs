@@ -1,6 +1,6 @@
 //! The `domineering` census: the values of boards, rules of thumb, and the hottest positions.
 //!
-//! A board's value is one unit, since all of its regions share one table. Its [`margins`], its
+//! A board's value is one joint stage, whose regions its threads pass to each other. Its [`margins`], its
 //! [`rules`] and the search for the [`hottest`] are cut by position.
 
 mod board;
@@ -25,7 +25,7 @@ pub struct Domineering {
     boards: Vec<Board>,
     rule: Rule,
     list: u64,
-    /// The value of a large board takes far longer than the search within it, and does not divide.
+    /// The value of a large board takes far longer than the search within it.
     has_values: bool,
 }
 

@@ -52,7 +52,7 @@ impl Census for Sylver {
     }
 
     fn plan(&self, plan: &mut Plan) -> Result<(), ReadError> {
-        let mut sizes = None;
+        let (mut sizes, mut tables) = (None, Vec::new());
         for genus in (1..=self.genus).map(|genus| Genus { genus }) {
             // Positions grow about 1.63 times with each genus, and paired ones 1.3 times.
             let (all, paired) = (1.63f64.powi(genus.genus as i32), 1.3f64.powi(genus.genus as i32));
@@ -66,14 +66,16 @@ impl Census for Sylver {
                 continue;
             };
             plan.want(PPositions::stage(genus, &layout), all);
-            plan.want(Summary::stage(genus), 100.0 * paired);
+            tables.push((Summary::stage(genus), 100.0 * paired));
             if plan.is_requested("paired") && self.listed().contains(&genus.genus) {
-                plan.want(PairedList::stage(genus), 10.0 * paired);
+                tables.push((PairedList::stage(genus), 10.0 * paired));
             }
             if plan.is_requested("striking") {
-                plan.want(Savings::stage(genus, &layout), savings);
+                tables.push((Savings::stage(genus, &layout), savings));
             }
         }
+        // Nothing waits for these, so they come last.
+        tables.into_iter().for_each(|(stage, cost)| _ = plan.want(stage, cost));
         Ok(())
     }
 

@@ -36,7 +36,8 @@ impl Genus {
         stage
             .inputs
             .extend((1..=last_read).map(|genus| StageKey::of::<PPositions>(&Self { genus })));
-        stage.grain = 16;
+        // Every genus waits for the last, so even a small one must spread over all workers.
+        stage.grain = (units / 128).clamp(4, 8);
         stage
     }
 
@@ -193,7 +194,7 @@ pub(super) struct Summary {
 impl Summary {
     pub fn stage(genus: Genus) -> Stage {
         let units = irreducible_pieces(genus.genus).count() as u64;
-        Stage { grain: 64, ..genus.stage::<Self>("shortlists", units, genus.genus) }
+        genus.stage::<Self>("shortlists", units, genus.genus)
     }
 
     /// Adds up the pages, which must hold as many positions as were counted by other means.
@@ -252,10 +253,7 @@ pub(super) struct PairedList;
 impl PairedList {
     pub fn stage(genus: Genus) -> Stage {
         let units = irreducible_pieces(genus.genus).count() as u64;
-        Stage {
-            grain: 64,
-            ..genus.stage::<Self>("the list of paired positions", units, genus.genus)
-        }
+        genus.stage::<Self>("the list of paired positions", units, genus.genus)
     }
 
     pub fn read(genus: u32, mut bytes: &[u8]) -> impl Iterator<Item = Result<Paired, Malformed>> {
@@ -296,7 +294,7 @@ pub(super) struct Savings;
 
 impl Savings {
     pub fn stage(genus: Genus, layout: &Layout) -> Stage {
-        Stage { grain: 4, ..genus.stage::<Self>("struck moves", layout.units(), genus.genus - 1) }
+        genus.stage::<Self>("struck moves", layout.units(), genus.genus - 1)
     }
 }
 

@@ -1,22 +1,21 @@
 //! The winning moves of one position, and its winner's strategy.
 
-use gamesweep_shared::budget::{Budget, Stop};
-use gamesweep_shared::search::Monitor;
+use gamesweep_shared::budget::Stop;
+use gamesweep_shared::search::{Monitor, News};
 use gamesweep_shared::semigroup::Semigroup;
 use gamesweep_shared::sylver::joint::{Root, Solver, Strategy, draw_p_position};
 use serde::{Deserialize, Serialize};
 
 use crate::contract::*;
-use crate::sharing::{Learner, Topic};
+use crate::sharing::Topic;
 
-/// Workers tell each other what they have begun, so they must hear from each other often.
-const TOPIC: Topic = Topic { name: "sylver/v1", interval: 1 << 15 };
-
-impl Learner for Solver {
-    fn learn(&self, facts: Vec<u8>, budget: &Budget) -> Result<(), Stop> {
-        self.learn(&facts, budget)
-    }
-}
+const TOPIC: Topic = Topic {
+    name: "sylver/v1",
+    interval: 8192,
+    step_work: 4,
+    step_bytes: 256 << 20,
+    lone_factor: 64,
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct Winners {
@@ -65,7 +64,7 @@ impl StageKind for Winners {
 
     /// A visit takes about a microsecond.
     fn claim(_: &Self, hint: &[u8], seed: u64) -> Option<Claim> {
-        let (position, microseconds) = draw_p_position(hint, seed)?;
+        let (position, microseconds) = draw_p_position(News::facts_in(hint), seed)?;
         Root::new(&position).ok()?;
         let (stage, none) = (Self::of(&position, true).stage(), Vec::<u32>::new());
         Some(Claim { stage, output: encode(&none), microseconds })

@@ -2,11 +2,9 @@
 
 use gamesweep_census::MemoryStore;
 use gamesweep_census::{Plan, Stage, catalog};
-use gamesweep_shared::budget::Budget;
-use gamesweep_shared::cram::{self, Play};
 use serde_json::json;
 
-use crate::{column, run_in};
+use crate::run_in;
 
 #[test]
 fn outputs_do_not_depend_on_the_cut_nor_on_caches() {
@@ -25,25 +23,13 @@ fn outputs_do_not_depend_on_the_cut_nor_on_caches() {
 }
 
 #[test]
-fn a_board_that_is_split_into_questions_has_the_same_value() {
-    for (board, play) in [("5x8", Play::Normal), ("4x8", Play::Misere)] {
-        let (mut store, misere) = (MemoryStore::default(), play == Play::Misere);
-        let parameters = json!({"boards": [board], "misere": misere});
-        let tables = run_in(&mut store, "cram", &parameters, |stage| stage.grain);
-        let whole = cram::value(&board.parse().unwrap(), play, &Budget::unlimited()).unwrap();
-        assert_eq!(column(&tables[0], 1), [whole.to_string()]);
-        assert!(store.outputs.len() > 10, "{board} was not split");
-    }
-}
-
-#[test]
-fn a_hard_board_offers_work_for_many_threads_and_no_row() {
+fn a_hard_board_is_one_stage_that_all_threads_can_share() {
     let (sweep, store) =
         (catalog().sweep("cram", &json!({"boards": ["5x13"]})).unwrap(), MemoryStore::default());
     let mut plan = Plan::new(&store, &[]);
     sweep.plan(&mut plan).unwrap();
-    assert!(plan.ready.len() > 300, "{}", plan.ready.len());
-    assert!(plan.ready.iter().all(|(Stage { topic, .. }, _)| topic.is_some()));
+    let [(Stage { key, units: 1, topic: Some(_), .. }, _)] = &plan.ready[..] else { panic!() };
+    assert!(catalog().kind(key).unwrap().is_joint);
     assert!(store.table(&*sweep, "boards").unwrap().is_empty());
 }
 

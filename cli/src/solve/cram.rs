@@ -5,9 +5,11 @@ use gamesweep_census::{Cell, row};
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::cram::solver::Solver;
 use gamesweep_shared::cram::{self, Analysis, Board, Move, Play, Sum};
+use gamesweep_shared::search::with_helpers;
 
 use super::answer::Answer;
 use super::batch::{Batch, solve_each};
+use super::threads::Threads;
 use crate::failure::Failure;
 use crate::input::list_header::Spelling;
 
@@ -26,15 +28,20 @@ pub struct Position {
     /// Whoever makes the last move loses
     #[arg(long)]
     misere: bool,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Position {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         let sums = self.batch.positions(&self.position, Spelling::Symbols, str::parse::<Sum>)?;
         let play = if self.misere { Play::Misere } else { Play::Normal };
-        let solver = Solver::new(play, budget)?;
+        let (solver, threads) = (Solver::new(play, budget)?, self.threads.count());
         solve_each(&sums, Sum::to_string, |sum| {
-            add(sum, self.misere, &cram::analyse_with(&solver, sum, play, budget)?, answer);
+            let analysis = with_helpers(threads, budget, |monitor| {
+                cram::analyse_with(&solver, sum, play, monitor)
+            })?;
+            add(sum, self.misere, &analysis, answer);
             Ok(())
         })
     }

@@ -9,9 +9,8 @@ use gamesweep_shared::sylver::joint::{Root, Solver};
 use super::answer::Answer;
 use super::batch::solve_each;
 use super::semigroup::Numbers;
+use super::threads::Threads;
 use crate::failure::Failure;
-use crate::input::values::parse_threads;
-use crate::machine;
 use crate::presentation::certificate::CertificateArguments;
 
 /// Who wins a position of Sylver Coinage, and with which moves
@@ -27,9 +26,8 @@ pub struct Position {
     /// Stop at the least winning move
     #[arg(long)]
     first: bool,
-    /// How many threads search [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
-    threads: Option<u32>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     certificate: CertificateArguments,
 }
@@ -44,7 +42,7 @@ impl Position {
             }
         })?;
         let (solver, mut certificates) = (Solver::new(budget)?, Vec::new());
-        let threads = self.threads.unwrap_or_else(|| machine::usual_threads(1));
+        let threads = self.threads.count();
         let solved = solve_each(
             &positions,
             |it| it.0.to_string(),

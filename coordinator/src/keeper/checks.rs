@@ -174,9 +174,10 @@ impl Keeper {
 
     fn confirm(&mut self, definition: &Definition, record: Record) -> Result<(), StoreError> {
         let (id, fingerprint) = (StageId::from(&definition.key), definition.fingerprint());
-        if let Some(open) = self.open.get(&fingerprint) {
+        let open = self.open.get(&fingerprint);
+        if let Some(open) = open.filter(|open| !self.assemblies.contains_key(&open.attempt)) {
             self.index.confirm(fingerprint, &mut open.progress.lock().contributors, &record)?;
-        } else if self.finished.get(id).is_some() && !self.folder.is_read_only() {
+        } else if open.is_some() || self.finished.get(id).is_some() && !self.folder.is_read_only() {
             let Checks { confirmed, next_writing, gathering, .. } = &mut self.checks;
             confirmed.entry(id).or_default().insert(record.units.start, record);
             next_writing.get_or_insert(Instant::now() + GATHERING.0.max(*gathering));
@@ -186,7 +187,7 @@ impl Keeper {
 
     pub(super) fn record_checkers_if_due(&mut self) -> Result<(), StoreError> {
         let is_due = self.checks.next_writing.is_some_and(|time| Instant::now() >= time);
-        if is_due { self.record_checkers() } else { Ok(()) }
+        if is_due && self.assemblies.is_empty() { self.record_checkers() } else { Ok(()) }
     }
 
     pub(super) fn record_checkers(&mut self) -> Result<(), StoreError> {

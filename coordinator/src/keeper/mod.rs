@@ -3,6 +3,7 @@
 //! It carries out the scheduler's instructions in order and commits them in groups. It also plans,
 //! since a plan follows from what is durable. Nothing that it does delays a heartbeat.
 
+mod assembly;
 mod audits;
 mod checks;
 mod commands;
@@ -68,6 +69,7 @@ impl Keeper {
             attempts: BTreeMap::new(),
             next_attempt: 0,
             complete: Vec::new(),
+            assemblies: BTreeMap::new(),
             audits: BTreeMap::new(),
             checks: Default::default(),
             samplings: BTreeMap::new(),
@@ -103,7 +105,7 @@ impl Keeper {
     ) -> Result<(), StoreError> {
         let (mut groups, mut next_update, mut is_deferred) = (0, Instant::now(), false);
         loop {
-            let patience = if is_deferred { PAUSE } else { self.patience() };
+            let patience = self.patience(is_deferred);
             let first = match commands.recv_timeout(patience) {
                 Ok(command) => Some(command),
                 Err(RecvTimeoutError::Timeout) => None,
@@ -124,7 +126,11 @@ impl Keeper {
                 );
                 self.obey(command)?;
             }
-            self.commit()?;
+            if is_last {
+                self.commit_all()?
+            } else {
+                self.commit()?
+            }
             self.folder.renew_lock();
             if is_last {
                 self.record_checkers()?
@@ -144,15 +150,14 @@ impl Keeper {
         }
     }
 
-    /// Makes the results so far durable, and writes the stages that they complete.
-    fn commit(&mut self) -> Result<(), StoreError> {
-        self.index.commit()?;
-        let complete = std::mem::take(&mut self.complete);
-        self.finish(complete)
-    }
-
-    fn patience(&self) -> Duration {
-        if self.index.has_garbage() { PAUSE } else { Duration::from_millis(500) }
+    fn patience(&self, is_update_deferred: bool) -> Duration {
+        if !self.assemblies.is_empty() {
+            Duration::from_millis(1)
+        } else if is_update_deferred || self.index.has_garbage() {
+            PAUSE
+        } else {
+            Duration::from_millis(500)
+        }
     }
 
     fn obey(&mut self, command: Command) -> Result<(), StoreError> {
@@ -173,7 +178,10 @@ impl Keeper {
             return Ok(());
         }
         // All else reads the index, so it must see what came before.
-        self.commit()?;
+        match command {
+            Command::Stopped(..) | Command::Hinted(..) | Command::Submit(..) => self.commit()?,
+            _ => self.commit_all()?,
+        }
         match command {
             Command::Instruct(Instruction::Convict { author, evidence }) => {
                 self.convict(author, &evidence)?;

@@ -114,7 +114,7 @@ impl Keeper {
             let open = &self.open[&ready.fingerprint];
             let mut done = RangeSet::new();
             let unsound =
-                self.index.read_ledger(ready.fingerprint, &self.convicts, |record, _| {
+                self.index.ledger(ready.fingerprint)?.read(&self.convicts, |record, _| {
                     done.insert(record.units.clone());
                     Ok(())
                 })?;

@@ -2,16 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use gamesweep_census::Catalog;
+use tempfile::TempPath;
 use tokio::sync::oneshot;
 
 use super::{AuditReport, OpenStage, SweepView};
 use crate::ids::{AttemptId, Author, Fingerprint, StageId, SweepId, TopicId};
 use crate::provenance::{Check, Convicts, Record, Tally};
 use crate::scheduler::Event;
-use crate::store::{FinishedStages, Folder, HintStore, Index, Register};
+use crate::store::{FinishedStages, Folder, HintStore, Index, Register, StoreError};
+
+/// A stage's file under a temporary name. `None` unless the ledger covers each unit exactly once.
+pub(super) type Assembled = Result<Option<TempPath>, StoreError>;
 
 pub struct Keeper {
     pub(super) folder: Folder,
@@ -32,6 +37,7 @@ pub struct Keeper {
     pub(super) next_attempt: u64,
     /// Those whose files are written after the next commit.
     pub(super) complete: Vec<AttemptId>,
+    pub(super) assemblies: BTreeMap<AttemptId, JoinHandle<Assembled>>,
     pub(super) checks: Checks,
     pub(super) audits: BTreeMap<SweepId, Audit>,
     pub(super) samplings: BTreeMap<SweepId, Sampling>,

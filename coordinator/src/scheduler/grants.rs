@@ -33,8 +33,9 @@ impl Scheduler {
     /// Hands out work, one shard at a time to the worker that has the least. Among equals, the last
     /// to finish comes first: what has just become ready most likely follows from what it holds.
     pub fn grant(&mut self) {
-        let mut idle: Vec<_> = (self.eligible_workers().into_iter())
-            .filter(|(_, worker)| worker.has_room() && !self.is_silent(worker))
+        let mut idle: Vec<_> = self
+            .eligible_workers(|it| it.has_room() && !self.is_silent(it))
+            .into_iter()
             .map(|(id, worker)| ((worker.running(), Reverse(worker.last_finished)), id))
             .collect();
         idle.sort_unstable();
@@ -51,22 +52,21 @@ impl Scheduler {
 
     /// Sweeps share the threads equally, and so do the stages of a sweep.
     pub(super) fn choose(&self, id: WorkerId, queues: &[Queue]) -> Option<Choice> {
-        let eligible = std::cell::LazyCell::new(|| self.eligible_workers());
+        let eligible = std::cell::LazyCell::new(|| self.eligible_workers(|_| true));
         let worker = &self.workers[&id].profile;
         let first = |queue: &Queue, pick: &dyn Fn(&Stage) -> Option<Range<u64>>| {
             queue.stages.iter().find_map(|&(stage, state)| {
                 Some(Choice { sweep: queue.sweep, stage, units: pick(state)? })
             })
         };
-        let piece_where = |stage: &Stage, is_due: &dyn Fn(u64, &Piece) -> bool| {
-            let mut pieces = stage.pieces.iter().filter(|&(&start, piece)| is_due(start, piece));
-            let (&start, piece) =
-                pieces.find(|(_, piece)| self.suits(stage, piece, worker, &eligible))?;
-            Some(start..piece.end)
+        let suitable = |stage: &Stage, (&start, piece): (&u64, &Piece)| {
+            self.suits(stage, piece, worker, &eligible).then_some(start..piece.end)
         };
-        let waiting = |stage: &Stage| piece_where(stage, &|_, piece| piece.leases.is_empty());
+        let waiting = |stage: &Stage| stage.idle_pieces().find_map(|it| suitable(stage, it));
         let straggler = |stage: &Stage| {
-            piece_where(stage, &|start, piece| self.is_straggling(stage, start, piece, id))
+            let mut late =
+                stage.pieces.iter().filter(|it| self.is_straggling(stage, *it.0, it.1, id));
+            late.find_map(|it| suitable(stage, it))
         };
         let joint = |stage: &Stage| self.help(stage, id);
         let fresh = |stage: &Stage| waiting(stage).or_else(|| self.cut(stage, id));
@@ -109,11 +109,11 @@ impl Scheduler {
     }
 
     pub(super) fn may_cut(stage: &Stage, worker: &Profile) -> bool {
-        let waiting = || stage.pieces.values().filter(|piece| piece.leases.is_empty());
+        let waiting = || stage.idle_pieces().map(|(_, piece)| piece);
         let barred = |by| waiting().filter(|piece| piece.obstacle(worker) == Some(by)).count();
         !stage.fresh.is_empty()
             && !stage.is_undecided()
-            && waiting().count() < WAITING_PIECE_LIMIT
+            && waiting().len() < WAITING_PIECE_LIMIT
             && barred(Obstacle::Failures) < FAILING_PIECE_LIMIT
             && barred(Obstacle::Memory) < OVERSIZED_PIECE_LIMIT
     }
@@ -126,8 +126,7 @@ impl Scheduler {
         let grain = stage.definition.grain.max(1);
         let size = stage.paces.get(&id).map_or(grain, |pace| {
             // Shards shrink toward the end, so that all threads finish together.
-            let threads: u64 = self.workers.values().map(|w| u64::from(w.profile.threads)).sum();
-            let share = stage.fresh.iter().map(length).sum::<u64>() / (2 * threads);
+            let share = stage.fresh.iter().map(length).sum::<u64>() / (2 * self.threads);
             let worth_storing = pace.units_in(self.policy.shard_time / 40).max(grain);
             let most = pace.units.saturating_mul(GROWTH).max(grain);
             pace.units_in(self.policy.shard_time).min(share.max(worth_storing)).min(most).max(1)

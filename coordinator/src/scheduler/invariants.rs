@@ -34,6 +34,8 @@ impl Scheduler {
             require!(suspended == worker.suspended, "the count of suspended shards is off");
             held += worker.leases.len();
         }
+        let threads: u64 = self.workers.values().map(|it| u64::from(it.profile.threads)).sum();
+        require!(threads == self.threads, "the count of threads is off");
         require!(held == self.leases.len(), "a lease has no worker");
         Ok(())
     }
@@ -57,6 +59,9 @@ impl Scheduler {
             running += piece.leases.len();
             unfinished.insert(units);
         }
+        let idle = stage.pieces.iter().filter(|(_, piece)| piece.leases.is_empty());
+        let is_listed = idle.map(|it| it.0).eq(stage.idle_pieces().map(|it| it.0));
+        require!(is_listed, "the list of idle pieces is off");
         require!(running == stage.running, "the count of running shards is off");
         let units = stage.done_units + unfinished.iter().map(length).sum::<u64>();
         require!(units == stage.definition.units, "{units} units are accounted for");

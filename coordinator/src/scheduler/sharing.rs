@@ -16,7 +16,7 @@ impl Scheduler {
         if self.demands.active().nth(1).is_none() {
             return;
         }
-        let workers = self.eligible_workers();
+        let workers = self.eligible_workers(|_| true);
         let threads: usize = workers.iter().map(|(_, it)| it.profile.threads as usize).sum();
         let may_take_more = |(_, worker): &(_, &Worker)| {
             let threads = worker.profile.threads as usize;

@@ -1,6 +1,6 @@
 //! The unfinished units of an open stage. A unit is fresh, or in one piece, or done.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,6 +34,8 @@ pub struct Stage {
     pub fresh: RangeSet<u64>,
     /// By first unit.
     pub pieces: BTreeMap<u64, Piece>,
+    /// The pieces that have no lease. A grant reads only these, however many workers there are.
+    idle: BTreeSet<u64>,
     pub done_units: u64,
     pub running: usize,
     pub paces: BTreeMap<WorkerId, Pace>,
@@ -57,6 +59,7 @@ impl Stage {
             is_joint,
             fresh,
             pieces: BTreeMap::new(),
+            idle: BTreeSet::new(),
             running: 0,
             paces: BTreeMap::new(),
             latest_pace: None,
@@ -78,6 +81,10 @@ impl Stage {
 
     pub fn is_undecided(&self) -> bool {
         self.troubles.iter().any(|trouble| matches!(trouble, Trouble::NoMajority { .. }))
+    }
+
+    pub fn idle_pieces(&self) -> impl ExactSizeIterator<Item = (&u64, &Piece)> {
+        self.idle.iter().map(|start| (start, &self.pieces[start]))
     }
 
     /// The piece that is exactly this range.
@@ -113,6 +120,7 @@ impl Stage {
         }
         self.fresh.remove(units.clone());
         self.pieces.insert(units.start, Piece { end: units.end, ..Piece::default() });
+        self.idle.insert(units.start);
         Some(leases)
     }
 
@@ -124,6 +132,7 @@ impl Stage {
 
     fn remove(&mut self, start: u64) -> Vec<LeaseId> {
         let leases = self.pieces.remove(&start).map(|piece| piece.leases).unwrap_or_default();
+        self.idle.remove(&start);
         self.running -= leases.len();
         leases
     }
@@ -131,6 +140,7 @@ impl Stage {
     pub fn attach(&mut self, start: u64, lease: LeaseId) {
         if let Some(piece) = self.pieces.get_mut(&start) {
             piece.leases.push(lease);
+            self.idle.remove(&start);
             self.running += 1;
         }
     }
@@ -139,19 +149,18 @@ impl Stage {
         let Some(piece) = self.pieces.get_mut(&start) else { return };
         if let Some(place) = piece.leases.iter().position(|&other| other == lease) {
             piece.leases.remove(place);
+            self.idle.extend(piece.leases.is_empty().then_some(start));
             self.running -= 1;
         }
     }
 
     /// Returns the pieces that have neither lease nor history to the fresh units.
     pub fn tidy(&mut self) {
-        self.pieces.retain(|&start, piece| {
-            let dissolves = piece.leases.is_empty() && piece.is_plain();
-            if dissolves {
-                self.fresh.insert(start..piece.end);
-            }
-            !dissolves
-        });
+        let plain = self.idle_pieces().filter(|(_, piece)| piece.is_plain());
+        for units in Vec::from_iter(plain.map(|(&start, piece)| start..piece.end)) {
+            self.remove(units.start);
+            self.fresh.insert(units);
+        }
     }
 
     /// Cuts an idle piece in two, unless it has at most `smallest` units or is being checked.
@@ -166,6 +175,7 @@ impl Stage {
             piece.end = start + (piece.end - start) / 2;
             let middle = piece.end;
             self.pieces.insert(middle, second);
+            self.idle.insert(middle);
         }
         true
     }

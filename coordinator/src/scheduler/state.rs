@@ -20,6 +20,8 @@ pub struct Scheduler {
     pub(super) last_served: BTreeMap<SweepId, u64>,
     pub(super) grants: u64,
     pub(super) workers: BTreeMap<WorkerId, Worker>,
+    /// Of all workers.
+    pub(super) threads: u64,
     pub(super) leases: BTreeMap<LeaseId, Lease>,
     pub(super) conduct: BTreeMap<Author, Conduct>,
     pub(super) convicts: Convicts,

@@ -26,6 +26,7 @@ impl Scheduler {
             return self.actions.push_back(Action::Dismiss { worker: id, reason });
         }
         info!(worker = %author, threads = profile.threads, "a worker joined");
+        self.threads += u64::from(profile.threads);
         let worker = Worker {
             profile,
             leases: BTreeSet::new(),
@@ -74,7 +75,7 @@ impl Scheduler {
                 self.release(lease, Release::HandedBack);
             }
         }
-        self.workers.remove(&id);
+        self.threads -= self.workers.remove(&id).map_or(0, |it| u64::from(it.profile.threads));
         self.stages.values_mut().for_each(|stage| _ = stage.paces.remove(&id));
         if cleanly {
             info!(worker = %author, "a worker left");
@@ -106,10 +107,13 @@ impl Scheduler {
     }
 
     /// The workers that may be given work. If all are failing, the work is the likelier cause.
-    pub(super) fn eligible_workers(&self) -> Vec<(WorkerId, &Worker)> {
-        let all = || self.workers.iter().map(|(&id, worker)| (id, worker));
-        let sound: Vec<_> = all().filter(|(_, worker)| !self.is_quarantined(worker)).collect();
-        if sound.is_empty() { all().collect() } else { sound }
+    pub(super) fn eligible_workers(
+        &self,
+        pick: impl Fn(&Worker) -> bool,
+    ) -> Vec<(WorkerId, &Worker)> {
+        let are_all_failing = self.workers.values().all(|worker| self.is_quarantined(worker));
+        let all = self.workers.iter().map(|(&id, worker)| (id, worker));
+        all.filter(|(_, it)| pick(it) && (are_all_failing || !self.is_quarantined(it))).collect()
     }
 
     pub(super) fn expire(&mut self) {

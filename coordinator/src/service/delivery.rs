@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gamesweep_proto::PARTIAL_LIMIT;
-use gamesweep_proto::internal::Delivery;
 use gamesweep_proto::internal::delivery::Part;
+use gamesweep_proto::internal::{Delivery, SmallDelivery, SmallReceipt};
 use tokio::sync::oneshot;
-use tonic::{Status, Streaming};
+use tokio_stream::{Stream, StreamExt};
+use tonic::Status;
 
 use super::backend::{Backend, run_blocking, stopping};
 use super::tickets;
@@ -22,8 +23,25 @@ const SMALL_BYTES: usize = 16 << 10;
 /// An upload that stalls must give up the room that it holds.
 const PART_PATIENCE: Duration = Duration::from_secs(30);
 
+pub trait Parts: Stream<Item = Result<Delivery, Status>> + Unpin {}
+
+impl<S: Stream<Item = Result<Delivery, Status>> + Unpin> Parts for S {}
+
+pub async fn receive_small(
+    backend: &Backend,
+    SmallDelivery { lease, parts }: SmallDelivery,
+) -> SmallReceipt {
+    match receive(backend, tokio_stream::iter(parts).map(Ok)).await {
+        Ok(taken) => SmallReceipt { lease, taken, ..Default::default() },
+        Err(status) => {
+            let (code, message) = (status.code().into(), status.message().into());
+            SmallReceipt { lease, taken: false, code, message }
+        }
+    }
+}
+
 /// Gives, once the outcome is durable, whether the result was taken.
-pub async fn receive(backend: &Backend, mut parts: Streaming<Delivery>) -> Result<bool, Status> {
+pub async fn receive(backend: &Backend, mut parts: impl Parts) -> Result<bool, Status> {
     let Part::Head(head) = next(&mut parts).await? else {
         return Err(Status::invalid_argument("a delivery begins with its head"));
     };
@@ -76,8 +94,8 @@ pub async fn receive(backend: &Backend, mut parts: Streaming<Delivery>) -> Resul
     acknowledgement.await.map_err(|_| stopping())
 }
 
-async fn next(parts: &mut Streaming<Delivery>) -> Result<Part, Status> {
-    let part = tokio::time::timeout(PART_PATIENCE, parts.message()).await;
+async fn next(parts: &mut impl Parts) -> Result<Part, Status> {
+    let part = tokio::time::timeout(PART_PATIENCE, parts.try_next()).await;
     let part = part.map_err(|_| Status::aborted("the delivery stalled"))??;
     part.and_then(|delivery| delivery.part).ok_or_else(|| Status::aborted("the delivery broke off"))
 }

@@ -53,13 +53,18 @@ impl work_server::Work for Service {
         let (sender, actions) = mpsc::unbounded_channel();
         backend.tell(Message::Join(session, profile, held.collect(), sender))?;
         let (connected, ended) = oneshot::channel::<()>();
-        tokio::spawn(listen(Arc::clone(&backend), session, reports, ended));
+        let (acknowledge, receipts) = mpsc::unbounded_channel();
+        tokio::spawn(listen(Arc::clone(&backend), session, reports, acknowledge, ended));
 
         let heartbeat_milliseconds = backend.heartbeat.as_millis() as u32;
         let orders = UnboundedReceiverStream::new(actions).filter_map(move |action| {
             let _as_long_as_the_stream = &connected;
-            Some(Ok(wire::Order { order: Some(order(&backend, action)?) }))
+            order(&backend, action).map(Some)
         });
+        // The stream ends with the scheduler's orders, whatever receipts are due.
+        let receipts = UnboundedReceiverStream::new(receipts).map(|it| Some(Order::Receipt(it)));
+        let orders = orders.chain(tokio_stream::once(None)).merge(receipts);
+        let orders = orders.map_while(|order| Some(Ok(wire::Order { order: Some(order?) })));
         let welcome = only(Order::Welcome(wire::Welcome { heartbeat_milliseconds }));
         Ok(Response::new(Box::pin(welcome.chain(orders))))
     }
@@ -93,7 +98,7 @@ impl work_server::Work for Service {
     async fn exchange_hints(
         &self,
         request: Request<wire::HintRequest>,
-    ) -> Result<Response<wire::Hint>, Status> {
+    ) -> Result<Response<wire::HintReply>, Status> {
         hints::exchange(&self.0, permit(request, Role::Worker)?).await.map(Response::new)
     }
 }
@@ -132,6 +137,7 @@ async fn listen(
     backend: Arc<Backend>,
     session: Session,
     mut reports: Streaming<wire::Report>,
+    acknowledge: mpsc::UnboundedSender<wire::SmallReceipt>,
     mut ended: oneshot::Receiver<()>,
 ) {
     let worker = session.worker;
@@ -157,6 +163,13 @@ async fn listen(
                     Some(Cause::NeededMemory(needed)) => Release::OutOfMemory { needed },
                 };
                 Event::Released { worker, lease: LeaseId(release.lease), cause }
+            }
+            Some(Some(Report::Delivery(small))) => {
+                let (backend, acknowledge) = (Arc::clone(&backend), acknowledge.clone());
+                tokio::spawn(async move {
+                    let _ = acknowledge.send(delivery::receive_small(&backend, small).await);
+                });
+                continue;
             }
             Some(Some(Report::Hello(_)) | None) => continue,
         };

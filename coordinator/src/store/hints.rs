@@ -1,47 +1,33 @@
 //! Hints, by topic, and who has given or taken them.
 //!
-//! A hint is a file named by its place in the order of arrival, and sealed with its author's name.
+//! A file holds some hints with their authors' names. It is sealed, and named by the place of the last.
 //! Beside the hints is an empty file for each author that touched them. Those stay, since a worker
 //! may be found wrong long after its hints have done their harm.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::sync::Arc;
 
-use gamesweep_census::{decode, encode};
+use gamesweep_census::encode;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::error::At;
 use super::folder::{size_of, sync_parent};
+use super::hint_log::{Entry, Hint, HintLog, Taken, Visitor};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, TopicId};
 use crate::provenance::{Convicts, Topic};
 
-/// Past this, further hints on a topic are lost.
-const TOPIC_LIMIT: u64 = 64 << 30;
 const AUTHOR_PREFIX: &str = "by-";
-const HINT_PREFIX: &str = "sealed-";
+const HINT_PREFIX: &str = "batch-";
 /// Apart from the identity, so that revoking the access files spoils no hint.
 const KEY_FILE: &str = "hints/key";
-
-#[derive(Serialize, Deserialize)]
-pub struct Hint {
-    pub place: u64,
-    pub author: Author,
-    pub data: Vec<u8>,
-}
-
-struct Listing {
-    places: BTreeSet<u64>,
-    bytes: u64,
-}
 
 #[derive(Default)]
 struct State {
     era: u64,
     key: Option<[u8; 32]>,
-    listings: BTreeMap<TopicId, Listing>,
+    logs: BTreeMap<TopicId, HintLog>,
 }
 
 /// Used by the services and by the keeper, from threads that may block.
@@ -95,68 +81,79 @@ impl HintStore {
         state: &'a mut State,
         topic: Topic,
         author: &Author,
-    ) -> Result<Option<&'a mut Listing>, StoreError> {
+    ) -> Result<Option<&'a mut HintLog>, StoreError> {
         if topic.era != state.era {
             return Ok(None);
         }
-        let place = self.folder.path(subfolder(topic.id));
-        let mark = self.path(topic.id, format!("{AUTHOR_PREFIX}{}", Convicts::name(author)));
-        if !mark.exists() {
-            std::fs::create_dir_all(&place).writing(&place)?;
-            sync_parent(&place)?;
-            self.folder.write(&mark, &[])?;
-        }
-        if let std::collections::btree_map::Entry::Vacant(entry) = state.listings.entry(topic.id) {
-            let hints = self.folder.list(&subfolder(topic.id), place_in)?;
-            let places = hints.into_iter().map(|(place, _)| place).collect();
-            entry.insert(Listing { places, bytes: size_of(&place) });
-        }
-        Ok(state.listings.get_mut(&topic.id))
-    }
-
-    pub fn give(&self, topic: Topic, author: &Author, data: Vec<u8>) -> Result<(), StoreError> {
-        let mut state = self.state.lock();
-        let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
-        let Some(listing) = listing.filter(|listing| listing.bytes < TOPIC_LIMIT) else {
-            return Ok(());
+        let place = || self.folder.path(subfolder(topic.id));
+        let log = match state.logs.entry(topic.id) {
+            btree_map::Entry::Occupied(entry) => entry.into_mut(),
+            btree_map::Entry::Vacant(entry) => {
+                std::fs::create_dir_all(place()).writing(&place())?;
+                sync_parent(&place())?;
+                let files = self.folder.list(&subfolder(topic.id), place_in)?;
+                entry.insert(HintLog::new(files.iter().map(|it| it.0).collect(), size_of(&place())))
+            }
         };
-        // By the clock, so that a worker's cursor still holds after the topic was cleared.
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
-        let place = listing.places.last().map_or(now, |last| now.max(last.saturating_add(1)));
-        let hint = encode(&Hint { place, author: author.clone(), data });
-        let path = self.path(topic.id, format!("{HINT_PREFIX}{place}"));
-        self.folder.write(&path, &[&seal(&key, topic.id, &hint)[..], &hint].concat())?;
-        listing.places.insert(place);
-        listing.bytes += hint.len() as u64;
-        Ok(())
+        if !log.authors.contains(author) {
+            let mark = self.path(topic.id, format!("{AUTHOR_PREFIX}{}", Convicts::name(author)));
+            if !mark.exists() {
+                self.folder.write(&mark, &[])?;
+            }
+            log.authors.insert(author.clone());
+        }
+        Ok(Some(log))
     }
 
-    /// The first sound hint after `cursor`. Those that were altered are reported and set aside.
-    pub fn take(
+    /// Adds a hint, if one is given, and takes the next sound ones after `cursor`.
+    pub fn exchange(
         &self,
         topic: Topic,
-        author: &Author,
+        visitor: Visitor,
+        given: Option<(Vec<u8>, Digest)>,
         cursor: u64,
-    ) -> Result<Option<Hint>, StoreError> {
+    ) -> Result<Taken, StoreError> {
         let mut state = self.state.lock();
-        let (key, listing) = (self.key(&mut state)?, self.enter(&mut state, topic, author)?);
-        let Some(Listing { places, .. }) = listing else { return Ok(None) };
-        while let Some(&place) = places.range(cursor.saturating_add(1)..).next() {
+        let (key, log) = (self.key(&mut state)?, self.enter(&mut state, topic, visitor.author)?);
+        let Some(log) = log else { return Ok(Taken::default()) };
+        let due = given.map(|(data, digest)| log.add(visitor, data, digest)).unwrap_or_default();
+        if let Some(place) = due.last().map(|entry| entry.hint.place) {
+            let hints = Vec::from_iter(due.iter().map(|entry| encode(&entry.hint))).concat();
             let path = self.path(topic.id, format!("{HINT_PREFIX}{place}"));
-            let bytes = std::fs::read(&path);
-            let sealed = bytes.as_ref().ok().and_then(|bytes| bytes.split_first_chunk());
-            let sealed = sealed.filter(|(stored, hint)| **stored == seal(&key, topic.id, hint));
-            if let Some(hint) = sealed.and_then(|(_, hint)| decode(hint).ok()) {
-                return Ok(Some(hint));
-            }
-            places.remove(&place);
-            if bytes.is_ok() {
-                let path = self.folder.set_aside(&path)?;
-                self.folder
-                    .report(format!("a hint was damaged, and is kept as {}", path.display()))?;
-            }
+            self.folder.write(&path, &[&seal(&key, topic.id, &hints)[..], &hints].concat())?;
+            log.files.insert(place);
         }
-        Ok(None)
+        while let Some(place) = log.file_after(cursor) {
+            match self.read(&key, topic.id, place)? {
+                Some(file) => return Ok(log.take(Some(file), visitor, cursor)),
+                None => log.files.remove(&place),
+            };
+        }
+        Ok(log.take(None, visitor, cursor))
+    }
+
+    /// A file that was altered is reported and set aside.
+    fn read(
+        &self,
+        key: &[u8; 32],
+        topic: TopicId,
+        place: u64,
+    ) -> Result<Option<Vec<Arc<Entry>>>, StoreError> {
+        let path = self.path(topic, format!("{HINT_PREFIX}{place}"));
+        let Ok(bytes) = std::fs::read(&path) else { return Ok(None) };
+        let sealed = bytes.split_first_chunk();
+        let sealed = sealed.filter(|(stored, hints)| **stored == seal(key, topic, hints));
+        let Some((_, mut rest)) = sealed else {
+            let path = self.folder.set_aside(&path)?;
+            self.folder.report(format!("a hint was damaged, and is kept as {}", path.display()))?;
+            return Ok(None);
+        };
+        let mut entries = Vec::new();
+        while let Ok((hint, later)) = postcard::take_from_bytes::<Hint>(rest) {
+            entries.push(Arc::new(Entry { digest: Digest::of(&hint.data), hint, giver: None }));
+            rest = later;
+        }
+        Ok(Some(entries))
     }
 
     /// From now on, a conviction of this author taints the topic.
@@ -186,7 +183,7 @@ impl HintStore {
     /// Deletes a topic's hints, and keeps the names of those who touched them.
     pub fn clear(&self, topic: TopicId) -> Result<(), StoreError> {
         let mut state = self.state.lock();
-        state.listings.remove(&topic);
+        state.logs.remove(&topic);
         let is_hint = |name: &str| (!name.starts_with(AUTHOR_PREFIX)).then_some(());
         let hints = self.folder.list(&subfolder(topic), is_hint)?;
         hints.iter().try_for_each(|(_, path)| self.folder.remove(path))

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use gamesweep_census::{decode, encode};
+use gamesweep_census::encode;
 use rangemap::RangeSet;
-use serde::{Deserialize, Serialize};
 
-use super::database::{Database, Item, VALUE_LIMIT};
+use super::database::{Database, VALUE_LIMIT};
 use super::error::At;
 use super::folder::{size_of, sync_parent};
+use super::ledger::{Entry, Ledger, Shard};
 use super::{Folder, StoreError};
 use crate::ids::{Author, Digest, Fingerprint};
 use crate::provenance::{Contributors, Convicts, Opinion, Record, Tally};
@@ -32,17 +32,6 @@ const SMALL_INDEX_BYTES: u64 = 4 << 20;
 /// those that follow one another without a gap move into a file.
 const RECORDS_PER_BUNDLE: usize = 4096;
 const SMALLEST_BUNDLE: usize = 256;
-
-type Shard = (Record, Vec<u8>);
-
-#[derive(Serialize, Deserialize)]
-pub enum Entry {
-    Inline(Record, Vec<u8>),
-    /// The partial is a file of its own.
-    Filed(Record),
-    /// A file of consecutive shards, by its digest. It stands or falls as one.
-    Bundle(Digest),
-}
 
 /// What the index holds of one stage, but for the ledger.
 #[derive(Debug, Default)]
@@ -179,15 +168,6 @@ impl Index {
         self.folder.write(&partials.join(digest.to_string()), bytes)
     }
 
-    /// `None` if it is gone or damaged.
-    fn read_file(&self, stage: Fingerprint, digest: Digest) -> Result<Option<Vec<u8>>, StoreError> {
-        let path = self.partials(stage).join(digest.to_string());
-        match std::fs::read(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some(bytes.reading(&path)?).filter(|bytes| Digest::of(bytes) == digest)),
-        }
-    }
-
     pub fn keep(&mut self, stage: Fingerprint, progress: &mut Progress, entry: &Entry) {
         let (Entry::Inline(record, _) | Entry::Filed(record)) = entry else { return };
         *self.loose.entry(stage).or_default() += 1;
@@ -240,49 +220,10 @@ impl Index {
         self.database.put(key(stage, TALLY, author.0.as_bytes()), &(author, tally));
     }
 
-    /// Empty if the item or its file is damaged.
-    fn read(&self, stage: Fingerprint, item: &Item) -> Result<Vec<Shard>, StoreError> {
-        Ok(match item.read() {
-            None => Vec::new(),
-            Some(Entry::Inline(record, partial)) => vec![(record, partial)],
-            Some(Entry::Filed(record)) => {
-                Vec::from_iter(self.read_file(stage, record.digest)?.map(|bytes| (record, bytes)))
-            }
-            Some(Entry::Bundle(digest)) => {
-                let bytes = self.read_file(stage, digest)?;
-                bytes.and_then(|bytes| decode(&bytes).ok()).unwrap_or_default()
-            }
-        })
-    }
-
-    /// Gives the sound records in order, with their partials, and returns the keys of the others:
-    /// those that are damaged, overlap an earlier one, or rest on a convict's word.
-    pub fn read_ledger(
-        &self,
-        stage: Fingerprint,
-        convicts: &Convicts,
-        mut visit: impl FnMut(&Record, &[u8]) -> Result<(), StoreError>,
-    ) -> Result<Vec<Vec<u8>>, StoreError> {
-        let (mut unsound, mut covered) = (Vec::new(), 0);
-        for item in self.database.scan(tagged(stage, RECORD)) {
-            let item = item?;
-            let shards = self.read(stage, &item)?;
-            let end = shards.iter().try_fold(covered, |covered, (record, partial)| {
-                let is_sound = record.units.start >= covered
-                    && !record.units.is_empty()
-                    && record.digest == Digest::of(partial)
-                    && record.is_trusted(convicts);
-                is_sound.then_some(record.units.end)
-            });
-            match end.filter(|_| !shards.is_empty()) {
-                Some(end) => {
-                    covered = end;
-                    shards.iter().try_for_each(|(record, partial)| visit(record, partial))?;
-                }
-                None => unsound.push(item.key.to_vec()),
-            }
-        }
-        Ok(unsound)
+    pub fn ledger(&self, stage: Fingerprint) -> Result<Ledger, StoreError> {
+        let items = self.database.scan(tagged(stage, RECORD));
+        let entries = items.map(|item| item.map(|item| (item.key.to_vec(), item.read())));
+        Ok(Ledger { entries: entries.collect::<Result<_, _>>()?, partials: self.partials(stage) })
     }
 
     /// Drops the records that are not sound, and sums up the rest anew.
@@ -292,7 +233,7 @@ impl Index {
         convicts: &Convicts,
     ) -> Result<Progress, StoreError> {
         let mut progress = Progress { opinions: self.opinions(stage)?, ..Progress::default() };
-        let unsound = self.read_ledger(stage, convicts, |record, _| {
+        let unsound = self.ledger(stage)?.read(convicts, |record, _| {
             progress.done.insert(record.units.clone());
             progress.contributors.count(record);
             Ok(())

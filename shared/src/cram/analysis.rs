@@ -35,7 +35,7 @@ pub fn value(sum: &Sum, play: Play, budget: &Budget) -> Result<u32, Error> {
 
 /// [`value`], with the winning moves.
 pub fn analyse(sum: &Sum, play: Play, budget: &Budget) -> Result<Analysis, Error> {
-    analyse_with(&Solver::new(play, budget)?, sum, play, budget)
+    analyse_with(&Solver::new(play, budget)?, sum, play, &mut Monitor::new(budget, None))
 }
 
 /// The solver is for the same kind of play.
@@ -44,22 +44,22 @@ pub fn analyse_with(
     solver: &Solver,
     sum: &Sum,
     play: Play,
-    budget: &Budget,
+    monitor: &mut Monitor,
 ) -> Result<Analysis, Error> {
-    let (position, mut monitor) = (Position::of(sum.boards(), play)?, Monitor::new(budget, None));
-    let value = solver.value(&position, &mut monitor)?;
+    let position = Position::of(sum.boards(), play)?;
+    let value = solver.value(&position, monitor)?;
     let mut winning_moves = Vec::new();
     for (index, &board) in sum.boards().iter().enumerate().filter(|_| value != 0) {
         // In normal play the other boards matter only through their nim-sum, which this must match.
         let (mut boards, wanted) = match play {
             Play::Normal => {
-                (Vec::new(), value ^ solver.value(&Position::of(&[board], play)?, &mut monitor)?)
+                (Vec::new(), value ^ solver.value(&Position::of(&[board], play)?, monitor)?)
             }
             Play::Misere => ([&sum.boards()[..index], &sum.boards()[index + 1..]].concat(), 0),
         };
         for cells in moves(board) {
             boards.push(board.without(cells[0]).without(cells[1]));
-            if solver.has_value(&Position::of(&boards, play)?, wanted, &mut monitor)? {
+            if solver.has_value(&Position::of(&boards, play)?, wanted, monitor)? {
                 winning_moves.push(Move { board: index, cells });
             }
             boards.pop();

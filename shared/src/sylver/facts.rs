@@ -1,7 +1,6 @@
-//! What one machine's search tells the others.
+//! Solved positions, as bytes.
 //!
 //! A fact is two bytes of genus, a byte for the logarithm of its work, and the words of its entry.
-//! With the genus 0, the one word is instead the hash of a position that is begun.
 
 use super::key::{self, P, VALUE, entry_words};
 use super::winning_moves::MAX_FROBENIUS;
@@ -25,9 +24,8 @@ pub(super) fn read<'a>(
     let entry = bytes.split_off(..8 * entry_words(genus))?.as_chunks().0;
     words.extend(entry.iter().map(|&word| u64::from_le_bytes(word)));
     // Every move is less than twice the genus.
-    let is_sound = genus == 0
-        || u64::from(genus) <= MAX_FROBENIUS
-            && (P..(2 * u64::from(genus)).min(MAX_FROBENIUS + 1)).contains(&(words[0] & VALUE));
+    let is_sound = (1..=MAX_FROBENIUS).contains(&genus.into())
+        && (P..(2 * u64::from(genus)).min(MAX_FROBENIUS + 1)).contains(&(words[0] & VALUE));
     is_sound.then_some((genus, 1 << level.min(63), words))
 }
 
@@ -37,7 +35,7 @@ pub(super) fn read<'a>(
 pub fn draw_p_position(mut facts: &[u8], seed: u64) -> Option<(Semigroup, u64)> {
     let (mut all, mut words) = (Vec::new(), Vec::new());
     while let Some((genus, work, entry)) = read(&mut facts, &mut words) {
-        all.extend((genus > 0).then(|| (genus, work, entry.to_vec())));
+        all.push((genus, work, entry.to_vec()));
     }
     let (genus, work, entry) =
         fastrand::Rng::with_seed(seed).choose_multiple(all, 8).into_iter().min()?;

@@ -21,7 +21,6 @@ pub mod genera;
 mod genus_table;
 mod key;
 mod memo;
-mod path;
 mod position;
 mod search;
 mod solver;

@@ -8,7 +8,10 @@ use super::strategy::{self, Strategy};
 use super::winning_moves::Root;
 use crate::budget::{Budget, Stop};
 use crate::cpu::with_best_cpu;
-use crate::search::{Begun, Mark, Monitor};
+use crate::search::{Begun, Monitor};
+
+/// The facts whose slots are fetched before they are learned.
+const PREFETCHED: usize = 12;
 
 #[doc(hidden)]
 pub struct Solver {
@@ -41,7 +44,7 @@ impl Solver {
             }
             winners.push(winner);
         }
-        monitor.report()?;
+        self.report(monitor)?;
         winners.sort_unstable();
         Ok(winners)
     }
@@ -57,18 +60,27 @@ impl Solver {
         strategy::find(&mut search, root.0, winner)
     }
 
+    pub(super) fn report(&self, monitor: &mut Monitor) -> Result<(), Stop> {
+        let budget = monitor.budget;
+        monitor.report(&self.begun, |facts| self.learn(facts, budget))
+    }
+
     /// Adds to the table what another solver has reported.
-    pub fn learn(&self, mut facts: &[u8], budget: &Budget) -> Result<(), Stop> {
+    pub(super) fn learn(&self, facts: &[u8], budget: &Budget) -> Result<(), Stop> {
         let (mut view, mut words) = (self.memo.view(budget), Vec::new());
-        while let Some((genus, _, entry)) = facts::read(&mut facts, &mut words) {
-            if genus == 0 {
-                self.begun.begin(entry[0]);
-                continue;
+        let (mut ahead, mut behind) = (facts, facts);
+        let hash = |entry: &[u64]| key::hash(entry.len(), |index| entry[index]);
+        for count in 0.. {
+            if let Some((genus, _, entry)) = facts::read(&mut ahead, &mut words) {
+                view.admit(genus);
+                view.prefetch(genus, hash(entry));
+            } else {
+                ahead = &[];
             }
-            let hash = key::hash(entry.len(), |index| entry[index]);
-            view.admit(genus);
-            view.insert(genus, hash, |index| entry[index])?;
-            self.begun.end(hash, Mark::Solved);
+            if count >= PREFETCHED {
+                let Some((genus, _, entry)) = facts::read(&mut behind, &mut words) else { break };
+                view.insert(genus, hash(entry), |index| entry[index])?;
+            }
         }
         Ok(())
     }

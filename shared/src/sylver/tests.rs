@@ -4,7 +4,8 @@ use proptest::prelude::*;
 
 use super::joint::{Flaw, Root, Solver, Strategy, draw_p_position};
 use crate::budget::Budget;
-use crate::search::Monitor;
+use crate::search::testing::{assert_resumes, damaged, on_machines, with_hints};
+use crate::search::{Monitor, News};
 use crate::testing::{Game, Plain, generators, seeded};
 
 fn root(text: &str) -> Root {
@@ -51,30 +52,25 @@ fn short_memory_costs_only_time() {
 
 #[test]
 fn facts_are_true_and_save_another_solver_most_of_the_work() {
-    let (budget, mut all) = (Budget::unlimited(), Vec::new());
-    let mut listener = |facts: &mut Vec<u8>, _| {
-        all.append(facts);
-        Ok(4)
-    };
-    let mut monitor = Monitor::new(&budget, Some(&mut listener));
-    let winners = Solver::new(&budget).unwrap().winners(&root("11,15"), false, &mut monitor);
-    let visits = monitor.visits();
+    let budget = &Budget::unlimited();
+    let hints =
+        assert_resumes(|it| Solver::new(budget).unwrap().winners(&root("11,15"), false, it));
+    let all = Vec::from_iter(hints.iter().map(|hint| News::facts_in(hint))).concat();
     for seed in 0..30 {
         let (position, _) = draw_p_position(&all, seed).unwrap();
-        assert_eq!(alone(&position.to_string(), &budget), [], "{position}");
+        assert_eq!(alone(&position.to_string(), budget), [], "{position}");
     }
-    // As after a crash: the last facts are lost, and one is cut short.
-    all.truncate(all.len() * 9 / 10);
-    let (other, mut monitor) = (Solver::new(&budget).unwrap(), Monitor::new(&budget, None));
-    other.learn(&all, &budget).unwrap();
-    assert_eq!(other.winners(&root("11,15"), false, &mut monitor), winners);
-    assert!(monitor.visits() < visits / 2, "{} of {visits}", monitor.visits());
+    let solver = Solver::new(budget).unwrap();
+    assert_eq!(with_hints(budget, damaged(&hints).collect(), |it| solver.report(it)).0, Ok(()));
+    damaged(&hints).zip(0..).for_each(|(hint, seed)| _ = draw_p_position(&hint, seed));
+}
 
-    let mut random = fastrand::Rng::with_seed(5);
-    for seed in 0..2000 {
-        let noise = Vec::from_iter((0..40).map(|_| random.u8(..) >> random.u8(..8)));
-        assert_eq!(other.learn(&noise, &budget), Ok(()));
-        draw_p_position(&noise, seed);
+#[test]
+fn machines_that_share_a_search_get_its_answer() {
+    for text in ["13,17", "12,19,35"] {
+        let budget = &Budget::unlimited();
+        let ask = |it: &mut Monitor| Solver::new(budget).unwrap().winners(&root(text), false, it);
+        assert_eq!(on_machines(budget, ask), Ok(alone(text, budget)), "{text}");
     }
 }
 

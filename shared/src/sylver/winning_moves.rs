@@ -81,7 +81,7 @@ impl WinningMoves<'_> {
         let mut monitor = Monitor::new(self.budget, None);
         let winner =
             Search::new(solver, self.genus, &mut monitor)?.next_root_winner(cpu, &mut root)?;
-        monitor.report()?;
+        solver.report(&mut monitor)?;
         self.root = Some(root);
         Ok(winner.map(u64::from))
     }

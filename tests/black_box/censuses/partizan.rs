@@ -61,9 +61,17 @@ fn the_known_margins() {
 }
 
 #[test]
-fn a_board_past_the_memory_leaves_the_others_printed() {
-    let outcome = Lab::new().fails("run domineering 8x8 2x3 --memory 8M --format csv", 3, "memory");
-    assert_eq!(rows(&outcome.stdout)[0]["value"], "{2|-1/2}");
+fn margins_past_the_memory_leave_the_values_printed() {
+    let run = "run domineering 5x5 2x3 --memory 1M --table boards --table margins --format json";
+    let outcome = Lab::new().fails(run, 3, "memory");
+    let results: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(results["tables"]["boards"][1]["value"], "{2|-1/2}");
+}
+
+#[test]
+fn short_memory_gives_the_same_value() {
+    let run = "run domineering 4x7 --threads 2 --format csv";
+    assert_eq!(Lab::new().ok(&format!("{run} --memory 8M")), Lab::new().ok(run));
 }
 
 const STEPS: &str = "--format csv --columns step,form,side,reduction,option,because,result";

@@ -8,13 +8,14 @@ use std::cell::{Cell, RefCell};
 use clap::Args;
 use gamesweep_shared::budget::Budget;
 use gamesweep_shared::grid::Sum;
-use gamesweep_shared::partizan::domineering;
+use gamesweep_shared::partizan::domineering::{Solver, joint};
 use gamesweep_shared::partizan::rulesets::{self, Game, Ruleset};
 use gamesweep_shared::partizan::{self, Limit, Value, Values};
 
 use self::measures::Measures;
 use super::answer::Answer;
 use super::batch::{Batch, solve_each};
+use super::threads::Threads;
 use crate::failure::{Exit, Failure};
 use crate::input::list_header::Spelling;
 
@@ -82,15 +83,17 @@ pub struct Domineering {
     batch: Batch,
     #[command(flatten)]
     measures: Measures,
+    #[command(flatten)]
+    threads: Threads,
 }
 
 impl Domineering {
     pub fn solve(self, budget: &Budget, answer: &mut Answer) -> Result<(), Failure> {
         self.measures.check(&self.batch)?;
         let sums = self.batch.positions(&self.position, Spelling::Symbols, str::parse::<Sum>)?;
-        let mut solver = domineering::Solver::new(budget)?;
+        let (mut solver, threads) = (Solver::new(budget)?, self.threads.count());
         solve_each(&sums, Sum::to_string, |position| {
-            let value = solver.value_of_sum(position)?;
+            let value = joint::value_on_threads(&mut solver, position.boards(), threads, budget)?;
             self.measures.add("domineering", &position.to_string(), value, solver.values(), answer)
         })
     }

@@ -1,3 +1,5 @@
+use gamesweep_census::decode;
+
 use super::*;
 use crate::store::IfMissing;
 
@@ -26,7 +28,7 @@ fn filled(folder: &Folder) -> (Index, Progress) {
 
 fn ledger(index: &Index) -> Vec<u64> {
     let mut units = Vec::new();
-    let read = index.read_ledger(STAGE, &Convicts::default(), |record, partial| {
+    let read = index.ledger(STAGE).unwrap().read(&Convicts::default(), |record, partial| {
         assert_eq!(partial, record.units.start.to_le_bytes());
         units.push(record.units.start);
         Ok(())
@@ -58,9 +60,11 @@ fn salvage_drops_a_damaged_bundle_and_a_convicts_record_and_no_more() {
     let root = tempfile::tempdir().unwrap();
     let (mut index, _) = filled(&Folder::open(root.path(), IfMissing::Create).unwrap());
     let first = index.database.scan(tagged(STAGE, RECORD)).next().unwrap().unwrap();
-    let lost = index.read(STAGE, &first).unwrap().len() as u64;
     let Some(Entry::Bundle(digest)) = first.read() else { panic!("unit 0 is not in a bundle") };
-    std::fs::write(index.partials(STAGE).join(digest.to_string()), "damaged").unwrap();
+    let bundle = index.partials(STAGE).join(digest.to_string());
+    let shards: Vec<(Record, Vec<u8>)> = decode(&std::fs::read(&bundle).unwrap()).unwrap();
+    let lost = shards.len() as u64;
+    std::fs::write(bundle, "damaged").unwrap();
     let mut convicts = Convicts::default();
     convicts.insert(&Author::new("liar", "lab"));
 

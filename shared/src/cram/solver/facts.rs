@@ -1,4 +1,4 @@
-//! What one machine's search tells the others.
+//! What is known of positions, as bytes.
 
 use super::Position;
 use super::knowledge::Knowledge;
@@ -10,8 +10,7 @@ use crate::cram::shape::Shape;
 ///
 /// Each is the number of regions, the regions, and two bytes: the knowledge, and in the top seven
 /// bits the logarithm of the work. Those of normal and of misère play must be kept apart.
-#[derive(Default)]
-pub struct Facts(pub Vec<u8>);
+pub struct Facts<'a>(pub &'a [u8]);
 
 /// That a position has a value, or that it has not.
 pub struct Fact {
@@ -21,7 +20,18 @@ pub struct Fact {
     pub work: u64,
 }
 
-impl Facts {
+impl Fact {
+    /// Appends it to the bytes of [`Facts`].
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        let knowledge = match self.holds {
+            true => Knowledge::exactly(self.value),
+            false => Knowledge::none_of(1 << self.value.min(Knowledge::TRACKED)),
+        };
+        write(bytes, &self.position.regions, knowledge, self.work);
+    }
+}
+
+impl Facts<'_> {
     /// Draws from the facts of at most `most_work`, each as likely as its work.
     pub fn draw(&self, play: Play, most_work: u64, seed: u64) -> Option<Fact> {
         let (mut random, mut total, mut drawn) = (fastrand::Rng::with_seed(seed), 0, None);
@@ -46,14 +56,14 @@ impl Facts {
         })
     }
 
-    pub fn with_wrong_values(&self) -> Self {
+    pub fn with_wrong_values(&self) -> Vec<u8> {
         let mut altered = Vec::new();
         let alter = |regions: &[Shape], knowledge: Knowledge, work| {
             write(&mut altered, regions, Knowledge::from_bits(knowledge.bits() ^ 0xff), work);
             Ok(())
         };
         self.read(alter).unwrap();
-        Self(altered)
+        altered
     }
 
     /// Calls `learn` with the regions, knowledge and work of each, as far as they can be read.
@@ -61,7 +71,7 @@ impl Facts {
         &self,
         mut learn: impl FnMut(&[Shape], Knowledge, u64) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (mut bytes, mut regions) = (&self.0[..], Vec::new());
+        let (mut bytes, mut regions) = (self.0, Vec::new());
         while let Some(&count) = bytes.split_off_first() {
             regions.clear();
             regions.extend((0..count).map_while(|_| Shape::read(&mut bytes)));
@@ -76,6 +86,12 @@ impl Facts {
         }
         Ok(())
     }
+}
+
+/// One value may settle a question about any position above it, but a refusal settles none.
+#[inline(always)]
+pub(super) fn weight(knowledge: Knowledge) -> u64 {
+    if knowledge.is_exact() { 64 } else { 1 }
 }
 
 pub(super) fn write(bytes: &mut Vec<u8>, regions: &[Shape], knowledge: Knowledge, work: u64) {

@@ -1,14 +1,15 @@
 //! Misère play, in which a position is searched whole: its regions' values do not decide its own.
 
+use std::collections::VecDeque;
+
 use foldhash::HashMap;
 
 use super::facts;
 use super::knowledge::Knowledge;
-use super::misere_table::MisereTable;
+use super::misere_table::{MisereTable, hash};
 use super::position::{DOMINO, Position};
-use crate::budget::Stop;
 use crate::cram::shape::Shape;
-use crate::search::Monitor;
+use crate::search::{Begun, Interruption, Monitor};
 
 /// Larger regions are seldom nim-heaps. There are only some thousands of smaller ones.
 const HEAP_CELLS: u32 = 10;
@@ -18,14 +19,15 @@ const HEAP_OF_TWO: Shape = Shape::strip(4);
 /// One thread's search.
 pub struct MisereSearch<'a, 'b> {
     table: &'a MisereTable,
+    begun: &'a Begun,
     monitor: &'a mut Monitor<'b>,
     heaps: HashMap<Shape, Option<u8>>,
     key: Vec<u8>,
 }
 
 impl<'a, 'b> MisereSearch<'a, 'b> {
-    pub fn new(table: &'a MisereTable, monitor: &'a mut Monitor<'b>) -> Self {
-        Self { table, monitor, heaps: HashMap::default(), key: Vec::new() }
+    pub fn new(table: &'a MisereTable, begun: &'a Begun, monitor: &'a mut Monitor<'b>) -> Self {
+        Self { table, begun, monitor, heaps: HashMap::default(), key: Vec::new() }
     }
 
     /// The nim-heap, of at most 3, that may stand for a region in every misère sum.
@@ -62,14 +64,32 @@ impl<'a, 'b> MisereSearch<'a, 'b> {
         }
     }
 
+    /// The hash of the question whether a position has a value, or which it has.
+    fn question(&mut self, position: &Position, wanted: Option<u32>) -> u64 {
+        MisereTable::key(&position.regions, &mut self.key);
+        self.key.extend(wanted.map(|wanted| wanted as u8));
+        hash(&self.key)
+    }
+
     /// The value. With `wanted`, it may be `None` instead of any other value.
-    pub fn ask(&mut self, position: &Position, wanted: Option<u32>) -> Result<Option<u32>, Stop> {
+    pub fn ask(
+        &mut self,
+        position: &Position,
+        wanted: Option<u32>,
+    ) -> Result<Option<u32>, Interruption> {
         let known = self.recall(position);
         if known.is_exact() || wanted.is_some_and(|wanted| known.excludes(wanted)) {
             return Ok(known.value());
         }
-        let start = self.monitor.visits();
-        self.monitor.count_visit()?;
+        let (table, budget) = (self.table, self.monitor.budget);
+        if self.monitor.is_review_due() {
+            if self.monitor.is_report_due() {
+                self.monitor.report(self.begun, |facts| table.learn(facts, budget))?;
+            }
+            self.monitor.review(self.begun)?;
+        }
+        let question = self.question(position, wanted);
+        self.monitor.enter(question);
         let options = position.options_with(|region, regions| match self.heap(region) {
             None => regions.push(region),
             Some(heap) => {
@@ -77,14 +97,18 @@ impl<'a, 'b> MisereSearch<'a, 'b> {
                 regions.extend((heap & 2 != 0).then_some(HEAP_OF_TWO));
             }
         });
-        let learned = self.settle(options, known, wanted.filter(|&it| it < Knowledge::TRACKED))?;
-        let work = self.monitor.visits() - start;
-        let key = MisereTable::key(&position.regions, &mut self.key);
-        self.table.put(key, learned, work, self.monitor.budget);
-        if self.monitor.is_notable(work) {
-            facts::write(&mut self.monitor.facts, &position.regions, learned, work);
+        let learned = self.settle(options, known, wanted.filter(|&it| it < Knowledge::TRACKED));
+        if let Ok(learned) = learned {
+            let work = self.monitor.work();
+            table.put(MisereTable::key(&position.regions, &mut self.key), learned, work, budget);
+            if self.monitor.is_notable(facts::weight(learned)) {
+                facts::write(&mut self.monitor.news.facts, &position.regions, learned, work);
+            }
         }
-        Ok(learned.value())
+        match self.monitor.leave(self.begun, learned)? {
+            Some(learned) => Ok(learned.value()),
+            None => self.ask(position, wanted),
+        }
     }
 
     /// Rules out values until `wanted` is ruled out, or the value is found.
@@ -93,7 +117,7 @@ impl<'a, 'b> MisereSearch<'a, 'b> {
         mut options: Vec<Position>,
         known: Knowledge,
         wanted: Option<u32>,
-    ) -> Result<Knowledge, Stop> {
+    ) -> Result<Knowledge, Interruption> {
         let mut excluded = u64::from(known.excluded());
         for option in &options {
             let value = self.recall(option).value();
@@ -116,11 +140,20 @@ impl<'a, 'b> MisereSearch<'a, 'b> {
         Ok(Knowledge::exactly(value))
     }
 
-    fn has_option(&mut self, options: &[Position], value: u32) -> Result<bool, Stop> {
-        for option in options {
-            if self.ask(option, Some(value))? == Some(value) {
+    fn has_option(&mut self, options: &[Position], value: u32) -> Result<bool, Interruption> {
+        let (mut untried, mut failed) = (VecDeque::from_iter(options), 0);
+        while let Some(first) = untried.front() {
+            let (mut place, first) = (0, self.question(first, Some(value)));
+            if self.monitor.must_choose(self.begun, first) {
+                let next = untried.iter().take(self.monitor.breadth(self.begun, failed));
+                let hashes = Vec::from_iter(next.map(|it| self.question(it, Some(value))));
+                place = self.monitor.choose(self.begun, &hashes);
+            }
+            if self.ask(untried[place], Some(value))? == Some(value) {
                 return Ok(true);
             }
+            untried.remove(place);
+            failed += 1;
         }
         Ok(false)
     }

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
+use super::facts::Facts;
 use super::knowledge::Knowledge;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::cram::shape::Shape;
@@ -39,7 +40,7 @@ struct Segment {
     reserved: Reservation,
 }
 
-fn hash(key: &[u8]) -> u64 {
+pub fn hash(key: &[u8]) -> u64 {
     FixedState::default().hash_one(key)
 }
 
@@ -122,6 +123,15 @@ impl MisereTable {
         let Segment { entries, keys, .. } = &*self.segment(hash);
         let entry = entries.find(hash, |entry| entry.key(keys) == key);
         entry.map_or(Knowledge::default(), |entry| entry.knowledge)
+    }
+
+    /// Adds what another solver has reported.
+    pub fn learn(&self, facts: &[u8], budget: &Budget) -> Result<(), Stop> {
+        let mut key = Vec::new();
+        Facts(facts).read(|regions, knowledge, work| {
+            self.put(Self::key(regions, &mut key), knowledge, work, budget);
+            Ok(())
+        })
     }
 
     /// `work` is the number of positions that were searched to learn it.

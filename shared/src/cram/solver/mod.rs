@@ -21,25 +21,27 @@ use self::table::NimberTable;
 use super::Play;
 use crate::budget::{Budget, Stop};
 use crate::cpu::with_best_cpu;
-use crate::search::Monitor;
+use crate::search::{Begun, Interruption, Monitor};
 
-/// The facts that are learned between two refreshes of a view.
-const BATCH: u64 = 1024;
+/// Answers questions about positions in one kind of play. Any number of threads may ask at once,
+/// and those that ask the same question share its work.
+pub struct Solver {
+    table: Table,
+    begun: Begun,
+}
 
-/// Answers questions about positions in one kind of play. Any number of threads may ask at once.
-pub struct Solver(Tables);
-
-enum Tables {
+enum Table {
     Normal(NimberTable),
     Misere(MisereTable),
 }
 
 impl Solver {
     pub fn new(play: Play, budget: &Budget) -> Result<Self, Stop> {
-        Ok(Self(match play {
-            Play::Normal => Tables::Normal(NimberTable::new(budget)?),
-            Play::Misere => Tables::Misere(MisereTable::new(budget)?),
-        }))
+        let table = match play {
+            Play::Normal => Table::Normal(NimberTable::new(budget)?),
+            Play::Misere => Table::Misere(MisereTable::new(budget)?),
+        };
+        Ok(Self { table, begun: Begun::new(budget)? })
     }
 
     pub fn value(&self, position: &Position, monitor: &mut Monitor) -> Result<u32, Stop> {
@@ -61,45 +63,30 @@ impl Solver {
         wanted: Option<u32>,
         monitor: &mut Monitor,
     ) -> Result<Option<u32>, Stop> {
-        monitor.report()?;
-        let value = match (&self.0, position.play) {
-            (Tables::Normal(table), Play::Normal) => with_best_cpu!(cpu in [V4, V3] => {
-                Search::run(&position.regions, wanted, table, monitor, cpu)
+        self.report(monitor)?;
+        let value = match (&self.table, position.play) {
+            (Table::Normal(table), Play::Normal) => with_best_cpu!(cpu in [V4, V3] => {
+                Search::run(&position.regions, wanted, (table, &self.begun), monitor, cpu)
             }),
-            (Tables::Misere(table), Play::Misere) => {
-                MisereSearch::new(table, monitor).ask(position, wanted)
+            (Table::Misere(table), Play::Misere) => {
+                let mut search = MisereSearch::new(table, &self.begun, monitor);
+                search.ask(position, wanted).map_err(Interruption::at_root)
             }
             _ => unreachable!("a solver is asked about its own kind of play only"),
         }?;
-        monitor.report()?;
+        self.report(monitor)?;
         Ok(value)
     }
 
-    /// Adds to the table what a solver of the same kind of play has noted.
-    pub fn learn(&self, facts: &Facts, budget: &Budget) -> Result<(), Stop> {
-        match &self.0 {
-            Tables::Normal(table) => {
-                let (mut view, mut area, mut count) = (table.view(0, budget)?, 0, 0);
-                facts.read(|regions, knowledge, work| {
-                    let &[region] = regions else { return Ok(()) };
-                    count += 1;
-                    if count % BATCH == 0 || region.area() > area {
-                        table.refresh(&mut view, budget)?;
-                        area = area.max(region.area());
-                        view = table.view(area, budget)?;
-                    }
-                    view.put(region, knowledge, work);
-                    Ok(())
-                })?;
-                table.refresh(&mut view, budget)
-            }
-            Tables::Misere(table) => {
-                let mut key = Vec::new();
-                facts.read(|regions, knowledge, work| {
-                    table.put(MisereTable::key(regions, &mut key), knowledge, work, budget);
-                    Ok(())
-                })
-            }
+    fn report(&self, monitor: &mut Monitor) -> Result<(), Stop> {
+        let budget = monitor.budget;
+        monitor.report(&self.begun, |facts| self.learn(Facts(facts), budget))
+    }
+
+    pub fn learn(&self, Facts(facts): Facts, budget: &Budget) -> Result<(), Stop> {
+        match &self.table {
+            Table::Normal(table) => table.learn(facts, budget),
+            Table::Misere(table) => table.learn(facts, budget),
         }
     }
 }

@@ -42,8 +42,21 @@ pub struct Options<W> {
     regions: Vec<Shape<W>>,
     owners: Vec<u8>,
     knowledge: Vec<Knowledge>,
-    /// The moves that are still to be tried: a cost, and in the low byte the move.
+    /// The moves that are still to be tried, as in [`Queued`].
     queue: Vec<u32>,
+}
+
+/// A cost, and in the low byte the move.
+#[derive(Clone, Copy)]
+pub struct Queued(u32);
+
+const COST_SHIFT: u32 = 8;
+
+impl Queued {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        usize::from(self.0 as u8)
+    }
 }
 
 /// Positions that are being split, a piece at a time.
@@ -171,16 +184,20 @@ impl<W: Word> Options<W> {
                 + 400 * (4 - asked)
                 + 110 * u32::from((size / 2 + wanted) % 2 == 0);
             let question = select_unpredictable(remainder.open == 1, alone, 1700);
-            *entry |= (difficulty(region) + question) << 8;
+            *entry |= (difficulty(region) + question) << COST_SHIFT;
         }
     }
 
     /// Takes the cheapest move from the queue. Most searches end after one or two, so none is sorted.
     #[inline(always)]
-    pub fn next_move(&mut self) -> Option<usize> {
+    pub fn next_move(&mut self) -> Option<Queued> {
         let placed = (0..).zip(&self.queue).map(|(place, &entry)| u64::from(entry) << 32 | place);
         let place = placed.min()? as u32;
-        Some(usize::from(self.queue.swap_remove(place as usize) as u8))
+        Some(Queued(self.queue.swap_remove(place as usize)))
+    }
+
+    pub fn put_back(&mut self, Queued(entry): Queued) {
+        self.queue.push(entry);
     }
 
     /// The largest unsolved region that a move leaves, and the nim-sum of the solved ones.

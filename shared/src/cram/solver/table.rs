@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use portable_atomic::AtomicU128;
 
+use super::facts::Facts;
 use super::knowledge::Knowledge;
 use crate::budget::{Budget, Reservation, Stop};
 use crate::cpu::prefetch;
@@ -25,6 +26,8 @@ const SLOTS: usize = 4;
 const LEAST_LENGTH: usize = 1024;
 /// The buckets that are made or copied between two looks at the budget.
 const STRIDE: usize = 1 << 16;
+/// The facts whose buckets are fetched together.
+const BATCH: usize = 256;
 /// The bits of an entry that hold no cells.
 const TAIL: u32 = 16;
 /// The bits of an entry that are not its key.
@@ -282,6 +285,37 @@ impl NimberTable {
         table.wide.count(view.wide.entries, budget)?;
         *view = View { narrow: table.narrow.view(), wide: table.wide.view() };
         Ok(())
+    }
+
+    /// Adds what another solver has reported.
+    pub fn learn(&self, facts: &[u8], budget: &Budget) -> Result<(), Stop> {
+        let mut batch = Vec::with_capacity(BATCH);
+        Facts(facts).read(|regions, knowledge, work| {
+            if let &[region] = regions {
+                batch.push((region, knowledge, work));
+            }
+            if batch.len() == BATCH { self.put_all(&mut batch, budget) } else { Ok(()) }
+        })?;
+        self.put_all(&mut batch, budget)
+    }
+
+    fn put_all(
+        &self,
+        batch: &mut Vec<(Shape, Knowledge, u64)>,
+        budget: &Budget,
+    ) -> Result<(), Stop> {
+        let Some(area) = batch.iter().map(|fact| fact.0.area()).max() else { return Ok(()) };
+        let mut view = match self.view(area, budget) {
+            // Facts for which there is no room are merely lost.
+            Err(Stop::OutOfMemory { .. }) => {
+                batch.clear();
+                return Ok(());
+            }
+            view => view?,
+        };
+        batch.iter().for_each(|fact| view.prefetch(fact.0));
+        batch.drain(..).for_each(|(region, knowledge, work)| view.put(region, knowledge, work));
+        self.refresh(&mut view, budget)
     }
 }
 

@@ -7,6 +7,7 @@ use super::*;
 use crate::cpu::{Cpu, Portable};
 use crate::cram::Sum;
 use crate::cram::shape::Shape;
+use crate::search::testing::{assert_resumes, damaged, on_machines, with_hints};
 
 #[test]
 fn a_table_never_answers_for_another_shape() {
@@ -46,9 +47,13 @@ fn position(text: &str, play: Play) -> Position {
 fn search(cpu: impl Cpu) -> [(u32, u64); 5] {
     let budget = Budget::unlimited();
     let (table, mut monitor) = (NimberTable::new(&budget).unwrap(), Monitor::new(&budget, None));
+    let begun = Begun::new(&budget).unwrap();
     ["3x8", "4x5", "5x5", "2x11", "1x70"].map(|text| {
         let regions = position(text, Play::Normal).regions;
-        (Search::run(&regions, None, &table, &mut monitor, cpu).unwrap().unwrap(), monitor.visits())
+        (
+            Search::run(&regions, None, (&table, &begun), &mut monitor, cpu).unwrap().unwrap(),
+            monitor.visits(),
+        )
     })
 }
 
@@ -75,28 +80,30 @@ fn avx512_makes_the_same_search() {
 #[test]
 fn facts_save_another_solver_most_of_the_work() {
     for play in [Play::Normal, Play::Misere] {
-        let (budget, position) = (Budget::unlimited(), position("3x9", play));
-        let mut all = Facts::default();
-        let mut listener = |facts: &mut Vec<u8>, _| {
-            all.0.append(facts);
-            Ok(8)
-        };
-        let mut monitor = Monitor::new(&budget, Some(&mut listener));
-        assert_eq!(Solver::new(play, &budget).unwrap().value(&position, &mut monitor), Ok(1));
-        let visits = monitor.visits();
+        let (budget, position) = (&Budget::unlimited(), position("3x9", play));
+        let hints = assert_resumes(|it| Solver::new(play, budget).unwrap().value(&position, it));
+        let solver = Solver::new(play, budget).unwrap();
+        assert_eq!(with_hints(budget, damaged(&hints).collect(), |it| solver.report(it)).0, Ok(()));
+    }
+}
 
-        // As after a crash: the last facts are lost, and one is cut short.
-        all.0.truncate(all.0.len() * 9 / 10);
-        let (other, mut monitor) =
-            (Solver::new(play, &budget).unwrap(), Monitor::new(&budget, None));
-        other.learn(&all, &budget).unwrap();
-        assert_eq!(other.value(&position, &mut monitor), Ok(1));
-        assert!(monitor.visits() < visits / 2, "{} of {visits}", monitor.visits());
-
-        let mut random = Rng::with_seed(5);
-        for _ in 0..2000 {
-            let noise = Facts((0..40).map(|_| random.u8(..) >> random.u8(..8)).collect());
-            assert_eq!(other.learn(&noise, &budget), Ok(()));
+#[test]
+fn threads_and_machines_that_share_a_search_get_its_answer_in_any_memory() {
+    let normal = ["3x12", "5x7", "4x7+3x11"].map(|text| (text, Play::Normal));
+    for (text, play) in normal.into_iter().chain([("3x9", Play::Misere), ("5x6", Play::Misere)]) {
+        let (ample, position) = (&Budget::unlimited(), &position(text, play));
+        let ask =
+            |monitor: &mut Monitor| Solver::new(play, ample).unwrap().value(position, monitor);
+        let expected = ask(&mut Monitor::new(ample, None));
+        assert_eq!(on_machines(ample, ask), expected, "{text}");
+        for budget in [ample, &Budget::with_memory(500_000)] {
+            let solver = Solver::new(play, budget).unwrap();
+            let ask = || solver.value(position, &mut Monitor::new(budget, None));
+            std::thread::scope(|scope| {
+                for thread in [(); 4].map(|()| scope.spawn(ask)) {
+                    assert_eq!(thread.join().unwrap(), expected, "{text}");
+                }
+            });
         }
     }
 }

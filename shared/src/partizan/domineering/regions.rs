@@ -4,6 +4,7 @@
 //! cache line a lookup, and can fetch the lines for all of a region's options at once.
 
 use crate::budget::{Budget, Reservation, Stop};
+use crate::huge_pages::ask_for_huge_pages;
 use crate::partizan::Value;
 
 #[derive(Clone, Copy)]
@@ -56,14 +57,22 @@ impl RegionValues {
         (slot.name != 0).then_some(slot.values)
     }
 
-    /// Adds a name that the table does not hold.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, [Value; 2])> {
+        self.slots.iter().filter(|slot| slot.name != 0).map(|slot| (slot.name, slot.values))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.reserved.bytes()
+    }
+
     #[inline]
     pub fn insert(&mut self, name: u64, values: [Value; 2]) -> Result<(), Stop> {
         if 4 * self.filled >= 3 * self.slots.len() {
             self.double()?;
         }
         let index = self.find(name);
-        (self.slots[index], self.filled) = (Slot { name, values }, self.filled + 1);
+        self.filled += usize::from(self.slots[index].name == 0);
+        self.slots[index] = Slot { name, values };
         Ok(())
     }
 
@@ -71,7 +80,10 @@ impl RegionValues {
     fn double(&mut self) -> Result<(), Stop> {
         let (length, bytes) = (self.slots.len(), size_of_val(&self.slots[..]) as u64);
         self.reserved.resize(3 * bytes)?;
-        for slot in std::mem::replace(&mut self.slots, vec![VACANT; 2 * length]) {
+        let mut slots = Vec::with_capacity(2 * length);
+        ask_for_huge_pages(slots.spare_capacity_mut());
+        slots.resize(2 * length, VACANT);
+        for slot in std::mem::replace(&mut self.slots, slots) {
             if slot.name != 0 {
                 let index = self.find(slot.name);
                 self.slots[index] = slot;

@@ -146,8 +146,9 @@ impl Values {
     /// The same game with Left and Right exchanged.
     pub fn negative(&mut self, value: Value) -> Result<Value, Error> {
         self.step()?;
-        if let Some(&negative) = self.negatives.get(&value) {
-            return Ok(negative);
+        let known = self.negatives[value.index()];
+        if known != Value::ZERO || value == Value::ZERO {
+            return Ok(known);
         }
         let negative = match self.node(value).number_up_star() {
             Some(formula) => self.number_up_star(formula.negative())?,
@@ -159,7 +160,7 @@ impl Values {
                 self.intern([left, right])?
             }
         };
-        self.reserved.insert(&mut self.negatives, value, negative)?;
+        (self.negatives[value.index()], self.negatives[negative.index()]) = (negative, value);
         Ok(negative)
     }
 }

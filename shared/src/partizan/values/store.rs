@@ -58,7 +58,7 @@ impl Node {
         }
     }
 
-    fn sides<'a>(&self, options: &'a [Value]) -> [&'a [Value]; 2] {
+    pub fn sides<'a>(&self, options: &'a [Value]) -> [&'a [Value]; 2] {
         Side::BOTH.map(|side| &options[self.span(side)])
     }
 }
@@ -72,7 +72,8 @@ pub struct Values {
     /// Two ids and whether the first is at most the second, in one word.
     pub(crate) comparisons: HashTable<u64>,
     pub(crate) sums: Map<(Value, Value), Value>,
-    pub(crate) negatives: Map<Value, Value>,
+    /// For each value. 0 stands for one that has not been asked for.
+    pub(crate) negatives: Vec<Value>,
     /// For each value and side, how it compares with the form that is being reduced.
     pub(crate) marks: Vec<[u32; 2]>,
     /// Marks are of the present form if they are this, or one more.
@@ -93,7 +94,7 @@ impl Values {
             by_formula: Map::default(),
             comparisons: HashTable::new(),
             sums: Map::default(),
-            negatives: Map::default(),
+            negatives: Vec::new(),
             marks: Vec::new(),
             stamp: 0,
             reserved: budget.reserve(0)?,
@@ -109,6 +110,10 @@ impl Values {
     #[doc(hidden)]
     pub fn report_to(&mut self, budget: &Budget) {
         self.budget = budget.clone();
+    }
+
+    pub(crate) fn forget_sums_and_comparisons(&mut self) {
+        (self.sums, self.comparisons) = Default::default();
     }
 
     /// The canonical form of a value, with the simplest options first.
@@ -186,7 +191,9 @@ impl Values {
             return Err(Limit::Store.into());
         }
         self.reserved.make_room(&mut self.marks, 1)?;
+        self.reserved.make_room(&mut self.negatives, 1)?;
         self.reserved.push(&mut self.nodes, node)?;
+        self.negatives.push(Value::ZERO);
         self.marks.push([0; 2]);
         Ok(Value(self.nodes.len() as u32 - 1))
     }
