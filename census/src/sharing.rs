@@ -24,8 +24,6 @@ pub struct Topic {
     /// hints. So the hints grow only as the square root of the work.
     pub step_work: u64,
     pub step_bytes: u64,
-    /// Facts that are only a checkpoint, as nobody else is heard, must be this many times as dear.
-    pub lone_factor: u64,
 }
 
 impl Topic {
@@ -103,9 +101,8 @@ impl State {
             self.outbox.append(news);
             is_full = false;
         }
-        let Topic { step_work, step_bytes, lone_factor, .. } = self.topic;
-        let factor = if self.has_peers { 1 } else { lone_factor };
-        let notable_work = Some(factor * step_work * (1 + self.bytes / step_bytes));
+        let Topic { step_work, step_bytes, .. } = self.topic;
+        let notable_work = Some(step_work * (1 + self.bytes / step_bytes));
         Reply { hints, notable_work, is_behind: self.is_behind || is_full }
     }
 

@@ -15,7 +15,7 @@ fn topic(play: Play) -> Topic {
         Play::Normal => "cram/v1/normal",
         Play::Misere => "cram/v1/misere",
     };
-    Topic { name, interval: 4096, step_work: 64, step_bytes: 256 << 20, lone_factor: 64 }
+    Topic { name, interval: 4096, step_work: 64, step_bytes: 256 << 20 }
 }
 
 /// In visits, of about a microsecond each.

@@ -9,13 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::contract::*;
 use crate::sharing::Topic;
 
-const TOPIC: Topic = Topic {
-    name: "sylver/v1",
-    interval: 8192,
-    step_work: 4,
-    step_bytes: 256 << 20,
-    lone_factor: 64,
-};
+const TOPIC: Topic =
+    Topic { name: "sylver/v1", interval: 8192, step_work: 4, step_bytes: 256 << 20 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Winners {
